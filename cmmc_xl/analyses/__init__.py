@@ -4,7 +4,7 @@ The folders here are rooms, each of which imports only from those before it: cor
 panel and reports. A family is a folder that declares itself as `FAMILY` in its `__init__.py`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pkgutil import iter_modules
@@ -16,6 +16,7 @@ from cmmc_xl.analyses.core.family import Analysis, Family
 from cmmc_xl.analyses.core.model import Tracked
 from cmmc_xl.host import Host
 from cmmc_xl.inputs.added_columns import ADDED_COLUMNS
+from cmmc_xl.inputs.edits import TableEdit
 from cmmc_xl.inputs.grid import Grid
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.settings import SETTINGS as SETTINGS_TABLE
@@ -65,14 +66,19 @@ def inputs_from(
     host: Host | None = None,
     shared: Mapping[Any, Any] = {},
     settings: Mapping[str, Given] = {},
+    edits: Sequence[TableEdit] = (),
+    readings: Mapping[Callable[..., Any], Any] = {},
 ) -> Inputs:
     """With the tables that families find in the workbook.
 
     `shared` is what is known of that already, and `settings` override its own.
+    `edits` and `readings` are for trying a change, as `Inputs.edits` and `Inputs.take` are.
     """
 
-    def made(grids: Mapping[str, Grid], shared: Mapping[Any, Any]) -> Inputs:
-        inputs = Inputs(grids, SETTINGS, host)
+    def made(tables: Mapping[str, Grid], shared: Mapping[Any, Any]) -> Inputs:
+        inputs = Inputs(tables, SETTINGS, host)
+        inputs.located, inputs.edits = grids, edits
+        inputs.take(readings)
         inputs.shared |= shared
         if settings:
             inputs.settings |= settings

@@ -10,8 +10,12 @@ from cmmc_xl.analyses.core.estimate import Estimate
 from cmmc_xl.analyses.core.phrases import figure
 from cmmc_xl.analyses.core.plots import measure
 from cmmc_xl.analyses.core.settings import CONFIDENCE, as_percentiles, percentile_header
+from cmmc_xl.analyses.reports.decisions import option_pages
+from cmmc_xl.analyses.reports.decisions.mitigation_pages import mitigations_table
+from cmmc_xl.analyses.reports.decisions.narrowing_pages import narrowing_table
 from cmmc_xl.analyses.reports.selection import all_cautions
 from cmmc_xl.inputs.declare import Column, Kind
+from cmmc_xl.inputs.frames import to_frame
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import argument
 
@@ -66,6 +70,31 @@ class Result(ABC):
     def cautions(self) -> list[str]:
         """What anyone who quotes these figures must know, as a refresh of the same tables says."""
         return all_cautions(self._inputs, without=["funding"])
+
+    @property
+    def option_results(self) -> pd.DataFrame:
+        """The base, and then each option of the table ``options``, on the same trials."""
+        return to_frame(option_pages.options_table(self._inputs))
+
+    @property
+    def present_values(self) -> pd.DataFrame:
+        """The same as present values, given a ``discount_rate``."""
+        return to_frame(option_pages.present_values_table(self._inputs))
+
+    @property
+    def design_to_cost(self) -> pd.DataFrame:
+        """What each option whose value is ``solve`` has found."""
+        return to_frame(option_pages.solutions_table(self._inputs))
+
+    @property
+    def mitigations(self) -> pd.DataFrame:
+        """Those that ``risks`` prices, in the order in which to buy them."""
+        return to_frame(mitigations_table(self._inputs))
+
+    @property
+    def narrowing(self) -> pd.DataFrame:
+        """How far the budget would fall if each row, risk or uncertain cell were known."""
+        return to_frame(narrowing_table(self._inputs))
 
     def _shown(self) -> pd.DataFrame:
         confidence = round(100 * self._inputs.setting(CONFIDENCE), 6)

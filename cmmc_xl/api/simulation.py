@@ -18,6 +18,8 @@ from cmmc_xl.analyses.program.simulation.estimates import named_trials
 from cmmc_xl.analyses.program.uncertain import MODEL
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
 from cmmc_xl.analyses.program.uncertain.running import simulated
+from cmmc_xl.analyses.reports.decisions import has_options
+from cmmc_xl.analyses.reports.decisions.outcomes import option_outcomes
 from cmmc_xl.api.frames import inputs_of
 from cmmc_xl.api.result import Result
 from cmmc_xl.cells.problems import refusal
@@ -99,6 +101,8 @@ class Simulation(Result):
                 raise refusal(OUTPUTS.name, cause, "Give outputs, or use cmmc_xl.refresh.")
             simulated(inputs)
             self.table = to_frame(results.outcomes_table(inputs))
+            if has_options(inputs):
+                option_outcomes(inputs)  # They need the workbook, which is about to be closed.
         self.checked = read_simulation(inputs).formulas.checked
         self.chance_within_budgets = chance_of_all([*self._estimates()])
 

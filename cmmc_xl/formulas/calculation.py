@@ -96,7 +96,7 @@ class Calculation:
 
     def __init__(self, book: Workbook, trials: int = 1) -> None:
         self.book: Workbook = weakref.proxy(book)  # A cycle would keep a live Excel open.
-        self.trials = trials
+        self.trials, self.simulation = trials, book.simulation
         self.failed: dict[Step, Problem] = {}
         self.stored: set[Step] = set()
         self.vectors: dict[Place, Array] = {}

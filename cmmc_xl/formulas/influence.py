@@ -55,6 +55,13 @@ class Influence:
         self._search(steps)
         return reduce(or_, (self._steps[step] for step in steps), 0)
 
+    def moved(self, formulas: Sequence[Place], group: int) -> list[Place]:
+        """Those of these cells whose formulas depend on a group."""
+        steps = [*map(self._book.step, formulas)]
+        self._search(steps)
+        pairs = zip(formulas, steps, strict=True)
+        return [place for place, step in pairs if self._steps[step] >> group & 1]
+
     @property
     def opaque(self) -> list[Place]:
         """The formulas met so far that cannot be calculated, and depend on no group."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from cmmc_xl.cells.addresses import Area
@@ -60,6 +60,19 @@ def calls(book: Workbook) -> list[RiskCall]:
     """Every call of an add-in that gives a value, by sheet, row and column."""
     found = (call for place, tree in _trees(book) for call in calls_at(book, place, tree))
     return [call for call in found if not call.is_excels]
+
+
+def simtables(book: Workbook) -> list[RiskCall]:
+    return [call for call in calls(book) if call.function == risk_syntax.SIMTABLE]
+
+
+def simulations_in(book: Workbook, table: RiskCall) -> int:
+    """How many values a RiskSimtable lists."""
+    place = book.place(table.cell)
+    call = risk_syntax.draws_in(book.step(place).formula.tree)[table.index]
+    values = risk_syntax.split(call)[0]
+    count = book.value_of(replace(call, name="COUNT", arguments=tuple(values)), place)
+    return int(count) if isinstance(count, float) else 1
 
 
 def outputs(book: Workbook) -> list[tuple[Area, str | None]]:

@@ -19,7 +19,7 @@ from cmmc_xl.formulas.risk_arguments import CallArguments, Given
 from cmmc_xl.formulas.sheet import area_of
 from cmmc_xl.formulas.signals import UnsupportedError
 from cmmc_xl.formulas.syntax import Call, Constant, Node
-from cmmc_xl.formulas.values import NUM, Array, Value, is_array, settled, simplest
+from cmmc_xl.formulas.values import EMPTY, NUM, Array, Value, is_array, kinds, settled, simplest
 
 if TYPE_CHECKING:
     from cmmc_xl.formulas.workbook import Workbook
@@ -73,9 +73,10 @@ def _drawing(
     options = {n: parts(p.arguments) for n, p in properties.items() if n not in risk_syntax.LABELS}
 
     def run(here: Calculation) -> Value:
-        read = CallArguments(
-            function, _rows(here, arguments), {n: _rows(here, p) for n, p in options.items()}
-        )
+        rows = _rows(here, arguments)
+        if call.name == risk_syntax.SIMTABLE:
+            rows = [None if each is None else _from(each, here.simulation) for each in rows]
+        read = CallArguments(function, rows, {n: _rows(here, p) for n, p in options.items()})
         try:
             drawn = here.draw(index, read.distribution)
         except FitError as error:
@@ -94,6 +95,12 @@ def _rows(here: Calculation, parts: _Parts) -> Given:
         None if r is None else (r if isinstance(r, Block) else Computed(value_of(r))).rows()
         for r in results
     ]
+
+
+def _from(rows: Array, start: int) -> Array:
+    """A list's values from this one on. Blank cells are none."""
+    filled: Array = rows[(kinds(rows) != EMPTY).any(axis=1)]
+    return filled[start:] if start else rows
 
 
 def _compound(index: int, parts: _Parts, here: Calculation) -> Value:

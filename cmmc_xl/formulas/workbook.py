@@ -54,8 +54,10 @@ class _AsShown(Calculation):
 class Workbook:
     """It remembers what it has read, so it serves one job, during which nobody edits."""
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, simulation: int = 0) -> None:
         self._host, outline = host, host.outline()
+        self.simulation = simulation
+        """Which value each RiskSimtable has, from 0."""
         self.titles = {name.casefold(): name for name in outline.sheets}
         self.names = {
             ((name.scope or "").casefold(), name.name.casefold()): name.formula

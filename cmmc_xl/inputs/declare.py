@@ -48,6 +48,8 @@ class Column:
     """A regular expression for the `header_key` of further headers, tried after the aliases."""
     needs: "Column | None" = None
     """The setting without which it is not read, and may well be a column of the user's own."""
+    may_be_own: bool = False
+    """Offices have such columns for themselves, so a near miss of its header raises no question."""
 
     @property
     def validation(self) -> dict[str, Any]:

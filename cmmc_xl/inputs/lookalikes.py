@@ -42,7 +42,7 @@ Numbers = dict[int, float]
 
 def ask_about_unread_columns(records: Records) -> None:
     """For a table with a typed range or a probability, and no further columns of its own."""
-    declared = {column.header: column for column in records.spec.columns if not column.required}
+    declared = {c.header: c for c in records.spec.columns if not (c.required or c.may_be_own)}
     chances = [column for column in declared.values() if column.kind.measure == "chance"]
     corners = [declared[name] for name in ("Min", "Most likely", "Max") if name in declared]
     if records.grid.settled or not (chances or len(corners) == 3):

@@ -27,7 +27,7 @@ def check_spelling(
     if records.grid.settled:
         return
     checked = (c for c in columns if c.kind not in (TEXT, PROSE) and records.applies(c))
-    absent = {column.header: column for column in checked if not records.has(column)}
+    absent = {c.header: c for c in checked if not (c.may_be_own or records.has(c))}
     if not absent:
         return
     spoken_for = {index for name in taken for index in records.header.find(name)}

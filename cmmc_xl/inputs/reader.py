@@ -14,6 +14,7 @@ from cmmc_xl.host import Host
 from cmmc_xl.inputs.added_columns import ADDED_COLUMNS, with_added_columns
 from cmmc_xl.inputs.answers import Replies
 from cmmc_xl.inputs.declare import Column, TableSpec
+from cmmc_xl.inputs.edits import TableEdit, with_edits
 from cmmc_xl.inputs.grid import Grid
 from cmmc_xl.inputs.lookalikes import ask_about_unread_columns
 from cmmc_xl.inputs.misspellings import check_renames, check_spelling
@@ -58,6 +59,9 @@ class Inputs:
     ) -> None:
         self.grids = grids
         """The grids, by the name of their table."""
+        self.located = grids
+        """The same, without those that were put together from the workbook's own cells."""
+        self.edits: Sequence[TableEdit] = ()
         self.known_settings = settings
         self.host = host
         """The workbook that they came from, if any, for reading its formulas."""
@@ -95,7 +99,7 @@ class Inputs:
         """These inputs and further tables. What has been read is not read again."""
         more = self.variant({**self.grids, **grids})
         more.read_so_far = {name: r for name, r in self.read_so_far.items() if name not in grids}
-        more.settings = self.settings
+        more.settings, more.edits = self.settings, self.edits
         more.cautions = dict(self.cautions)
         more.further_reports = self.further_reports
         return more
@@ -108,15 +112,19 @@ class Inputs:
         other.is_assumed = True
         assumed = {s.header: Given(value, self.where(s)) for s, value in settings.items()}
         other.settings = self.settings | assumed
-        given = {(inspect.unwrap(reader), ()): value for reader, value in readings.items()}
-        changed = assumed.keys() | given.keys()
+        changed = assumed.keys() | {(inspect.unwrap(reader), ()) for reader in readings}
         for call, needs in self.needs.items():
             if call in self.derived and needs.isdisjoint(changed):
                 other.derived[call] = self.derived[call]
                 other.needs[call] = needs
-        other.derived |= given
-        other.needs |= {call: {call} for call in given}
+        other.take(readings)
         return other
+
+    def take(self, readings: Mapping[Callable[..., Any], Any]) -> None:
+        """Have some `once` functions give these values. Nothing may rest on them yet."""
+        for reader, value in readings.items():
+            call = inspect.unwrap(reader), ()
+            self.derived[call], self.needs[call] = value, {call}
 
     def find(self, spec: TableSpec) -> Records | None:
         """The table, if it is there and has its required columns."""
@@ -194,7 +202,9 @@ class Inputs:
         grid = replace(grid, renames=mapped.renames if mapped else grid.renames, answers=answers)
         additions = None if spec in (ADDED_COLUMNS, SETTINGS) else self.find(ADDED_COLUMNS)
         grid = with_owners_columns(spec, grid, additions)
-        return with_added_columns(spec, grid, additions, self.grids) if additions else grid
+        if additions:
+            grid = with_added_columns(spec, grid, additions, self.grids)
+        return with_edits(spec, grid, self.edits)
 
     def is_mapped(self, spec: TableSpec) -> bool:
         return key(spec.name) in self._mapped

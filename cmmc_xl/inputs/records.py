@@ -90,7 +90,7 @@ class Records:
 
     def index(self, column: Column) -> int | None:
         found = self.header.of(column)
-        if len(found) > 1:
+        if len(found) > 1 and not column.may_be_own:
             first, second = (self.header.titles[index] for index in found[:2])
             same = header_key(first) == header_key(second)
             self.problems.add(

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -96,6 +97,33 @@ def s_curve(summary: Summary, at: str, name: str, marks: str, header: str = "Est
         for kind, mark in summary.marks.items()
     }
     return with_marks(chart, marks, plotted)
+
+
+def named_curves(
+    estimates: Mapping[str, Estimate], name: str, title: str, at: str, colours: Sequence[str]
+) -> Chart:
+    """An S-curve for each, up to one of each colour, with their names on the right."""
+    scale = _Scale.of(next(iter(estimates.values())))
+    fields = [Field("Estimate"), Field("Probability", "percent"), Field("Label", "text")]
+    labels, series = [*estimates], []
+    for number, colour in enumerate(colours):
+        curve: list[Sequence[Value]] = [(None, None, None)] * len(CURVE)
+        tag = curve[:1]
+        if number < len(labels):
+            estimate, label = estimates[labels[number]], short(labels[number])
+            height = 0.9 - 0.8 * number / max(len(labels) - 1, 3)
+            values = (estimate.percentiles(CURVE) - scale.origin) * scale.factor
+            beside = max(each.percentile(min(height + 0.05, 0.99)) for each in estimates.values())
+            curve = [(x, y, None) for x, y in zip(values, CURVE, strict=True)]
+            tag = [((beside - scale.origin) * scale.factor, height, label)]
+        line, mark = (
+            Table.by_rows(f"{name}{kind}{ascii_uppercase[number]}", fields, rows)
+            for kind, rows in (("", curve), ("Label", tag))
+        )
+        series.append(Series(line, "Estimate", "Probability", "line", colour, ""))
+        series.append(Series(mark, "Estimate", "Probability", "line", colour, "", caption="Label"))
+    chance = Axis("Cumulative probability", "percent", PROBABILITY)
+    return Chart(title, "scatter", at, series, Axis(scale.axis), chance)
 
 
 def with_marks(chart: Chart, name: str, marks: Mapping[str, Mark | None]) -> Chart:

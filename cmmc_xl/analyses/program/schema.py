@@ -21,7 +21,9 @@ from cmmc_xl.analyses.program.matrix import as_pairs
 from cmmc_xl.cells.values import Cell, Date
 from cmmc_xl.inputs.declare import (
     INCLUDE,
+    NOT_NEGATIVE,
     NUMBER,
+    PROBABILITY,
     PROSE,
     RAW,
     TEXT,
@@ -190,6 +192,31 @@ IMPACT = replace(
     aliases=[*LIKELY.aliases, *IMPACT_HEADERS],
 )
 RISK_RANGE = replace(RANGE, likely=IMPACT)
+MITIGATION_COST = Column(
+    "Mitigation cost",
+    NOT_NEGATIVE,
+    "What it would cost to lessen this risk. It is no part of the estimate.",
+    width=11,
+    aliases=["Cost of mitigation", "Cost to mitigate", "Response cost", "Treatment cost"],
+    may_be_own=True,
+)
+RESIDUAL_CHANCE = Column(
+    "Residual probability",
+    PROBABILITY,
+    "Its chance once that is paid for. A blank leaves the chance as it is.",
+    width=11,
+    pattern=r"(residual|postmitigation|mitigated)(probability|prob\.?|likelihood|chance)",
+    may_be_own=True,
+)
+RESIDUAL_IMPACT = Column(
+    "Residual impact",
+    NUMBER,
+    "Its Most likely once that is paid for. Its range shrinks in proportion.",
+    width=10,
+    pattern=r"(residual|postmitigation|mitigated)(cost)?(impact|consequence|cost)",
+    may_be_own=True,
+)
+MITIGATION_COLUMNS = (MITIGATION_COST, RESIDUAL_CHANCE, RESIDUAL_IMPACT)
 RISKS = TableSpec(
     "Risks",
     "Optional. List what may or may not happen, with its chance and its cost if it does.",
@@ -203,6 +230,7 @@ RISKS = TableSpec(
         PERCENT_OF,
         MOVES_WITH,
         *PHASING_COLUMNS,
+        *MITIGATION_COLUMNS,
         ASK,
         ROW_EXPERT,
         INCLUDE,

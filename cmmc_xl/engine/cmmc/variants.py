@@ -1,7 +1,6 @@
 """Models and projects with one thing changed. They keep the original's random streams."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -67,38 +66,3 @@ def improved(estimator: Estimator, project: Projects, steps: Floats) -> Projects
         for end in (project.low, project.high)
     )
     return replace(project.only([0] * count), low=low, high=high)
-
-
-class Contest(NamedTuple):
-    """Each project against the others, trial by trial. Projects that tie share the trial."""
-
-    cheapest: Floats
-    below_reference: Floats
-    extra: Floats
-    """The mean difference from the reference."""
-
-
-def contest(
-    estimator: Estimator, projects: Projects, method: str, reference: int, one_job: bool
-) -> Contest:
-    """Compare projects trial by trial.
-
-    Projects that are ways to do `one_job` share their unexplained scatter.
-    """
-    count = len(projects)
-    cheapest, below, extra = np.zeros((3, count))
-    if not count:
-        return Contest(cheapest, below, extra)
-    rival = next(estimator.trials(projects.only([reference]), method, one_job))[-1]
-    least, ties, contenders = np.full(len(rival), np.inf), np.zeros(len(rival)), []
-    # Two passes, so that only one project's trials are in memory at a time.
-    for row, (*_, trials) in enumerate(estimator.trials(projects, method, one_job)):
-        below[row] = (1 - np.sign(trials - rival).mean()) / 2
-        extra[row] = (trials - rival).mean()
-        if (trials <= least).any():
-            ties = np.where(trials < least, 1, ties + (trials == least))
-            least = np.minimum(least, trials)
-            contenders.append(row)
-    again = estimator.trials(projects.only(contenders), method, one_job)
-    cheapest[contenders] = [((trials[-1] == least) / ties).mean() for trials in again]
-    return Contest(cheapest, below, extra)

@@ -103,7 +103,7 @@ SIMTABLE = RiskFunction(
     lambda values: values[0],
     lists=1,
 )
-"""It has a value for each of several simulations, of which this is the first."""
+"""It has a value for each of several simulations, and is given them from the present one on."""
 FUNCTIONS = [
     _function("RiskDiscrete", ("values", "weights"), _discrete),
     _function("RiskDuniform", ("values",), lambda values: _discrete(values, np.ones(1))),

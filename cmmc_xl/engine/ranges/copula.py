@@ -21,6 +21,7 @@ from cmmc_xl.engine.ranges.matrices import (
     nearest_correlation_matrix,
     normal_correlation,
 )
+from cmmc_xl.engine.ranges.variables import Company
 from cmmc_xl.engine.sampling import generator
 
 Pairs: TypeAlias = Mapping[tuple[str, str], float]
@@ -59,6 +60,10 @@ class NormalScores:
     """Sets of variables that may meet in one total take different streams."""
     factor_stream: str = ""
     """That of the common factor, where it is shared with another set."""
+    company: Company = field(default_factory=Company, repr=False)
+    """It is told what was sampled."""
+    beside: Company = field(default_factory=Company, repr=False)
+    """That of a simulation whose trials these must match, though variables come and go."""
     _last: dict[tuple[object, ...], Floats] = field(default_factory=dict, repr=False)
 
     def independent(self, names: Sequence[str]) -> Floats:
@@ -112,7 +117,8 @@ def correlated_scores(
     correlation among those is a floor too. `reversed_names` are the variables whose scores the
     caller has negated. Between two of those in `joint`, the given correlation is the only floor.
     """
-    names = sorted(loadings)
+    # Whitening a row changes it by those before it, so newcomers go last.
+    names = sorted(loadings, key=lambda name: (name not in normal.beside.loadings, name))
     factor, *rest = normal.independent(names)
     factor, noise = factor.astype(float), dict(zip(names, rest, strict=True))
     pairs = {pair: value for pair, value in pairs.items() if all(name in noise for name in pair)}

@@ -61,6 +61,25 @@ def scores_by_name(
     A variable with a negative loading falls as the others rise. A pair's correlation is that of
     the two variables themselves, whatever their loadings. Raises `Impossible`.
     """
+    varying = {name: variable for name, variable in variables.items() if variable.varies}
+    company, beside = normal.company, normal.beside
+    company.variables, company.loadings, company.pairs = varying, loadings, pairs
+    # Those that are gone are still drawn, as each one's scores touch the others'.
+    gone = beside.variables.keys() - varying.keys()
+    everyone = {**beside.variables, **varying}
+    loadings = {**loadings, **{name: beside.loadings[name] for name in gone}}
+    pairs = {**{p: r for p, r in beside.pairs.items() if not gone.isdisjoint(p)}, **pairs}
+    for name, scores in _scores(everyone, loadings, pairs, normal):
+        if name not in gone:
+            yield name, scores
+
+
+def _scores(
+    variables: Mapping[str, Variable],
+    loadings: Mapping[str, float],
+    pairs: Pairs,
+    normal: NormalScores,
+) -> Iterator[tuple[str, Floats]]:
     members = _groups(variables)
     strongest = {
         leader: max((loadings[name] for name in names), key=abs)

@@ -1,5 +1,6 @@
 """An uncertain quantity: its distribution, its chance of occurring, and what it moves with."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,3 +39,12 @@ class Variable:
             return values
         savings, costs = np.split(values, [np.searchsorted(values, 0)])
         return np.concatenate([savings, np.zeros(trials - count), costs])
+
+
+@dataclass
+class Company:
+    """Variables that were sampled together, and how they were correlated."""
+
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    loadings: Mapping[str, float] = field(default_factory=dict)
+    pairs: Mapping[tuple[str, str], float] = field(default_factory=dict)

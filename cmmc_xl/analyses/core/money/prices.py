@@ -58,7 +58,7 @@ def prices_line(inputs: Inputs) -> str:
         return "Amounts are used as typed. Nothing is inflated, discounted or phased."
     return (
         f"Money is in constant FY{year} prices, unless it is called then-year. An amount with no "
-        "Price year is taken to be in those prices. Nothing is discounted."
+        "Price year is taken to be in those prices. Only a present value is discounted."
     )
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Protocol
+from weakref import WeakKeyDictionary
 
 from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.settings import SEED, TRIALS
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import InputError, refusal
 from cmmc_xl.engine.ranges.copula import Impossible, NormalScores
+from cmmc_xl.engine.ranges.variables import Company
 from cmmc_xl.inputs.reader import Inputs, once
 
 _NAMED_PAIRS = 6
@@ -28,7 +30,21 @@ def normal_scores_for(inputs: Inputs, stream: str = "wbs") -> NormalScores:
     first: NormalScores = inputs.shared.setdefault(
         (NormalScores, stream), NormalScores(trials, seed, stream)
     )
-    return replace(first, trials=trials, seed=seed)
+    base = compared_with(inputs)
+    beside = _company(base, stream) if base else Company()
+    return replace(first, trials=trials, seed=seed, company=_company(inputs, stream), beside=beside)
+
+
+def _company(inputs: Inputs, stream: str) -> Company:
+    companies = inputs.shared.setdefault((Company, stream), WeakKeyDictionary())
+    company: Company = companies.setdefault(inputs, Company())
+    return company
+
+
+@once
+def compared_with(inputs: Inputs) -> Inputs | None:
+    """A rerun overrides this with inputs that have been sampled, to match them trial by trial."""
+    return None
 
 
 def impossible_refusal(

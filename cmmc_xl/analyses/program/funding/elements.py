@@ -20,7 +20,7 @@ from cmmc_xl.inputs.reader import Inputs, once
 
 
 @once
-def _factors(inputs: Inputs) -> dict[str, float]:
+def row_factors(inputs: Inputs) -> dict[str, float]:
     """By row, what turns a rise in its cost to go into then-year money, on average."""
     phasing, moved, factors = phasing_of(inputs), moved_years(inputs), read_funding(inputs)
     grids = {**phasing.shares, **phasing.reserve_shares}
@@ -34,7 +34,7 @@ def _drift(inputs: Inputs) -> Floats:
     phasing, moved, factors = phasing_of(inputs), moved_years(inputs), read_funding(inputs)
     to_go, nothing = rolled_up(inputs).to_go, np.zeros(moved.trials)
     inflated = (factors[phasing.place(*cell)] * each for cell, each in moved.amounts.items())
-    usual = (_factors(inputs).get(code, 0.0) * to_go(code) for code in moved.means)
+    usual = (row_factors(inputs).get(code, 0.0) * to_go(code) for code in moved.means)
     return np.nan_to_num(ratio(sum(inflated, nothing), sum(usual, nothing)), nan=1.0)
 
 
@@ -43,11 +43,11 @@ def _inflated(inputs: Inputs, code: str) -> Floats:
     phasing, rollup, wbs = phasing_of(inputs), rolled_up(inputs), read_wbs(inputs)
     factors, trials = read_funding(inputs), np.zeros(rollup.trials.shape[1])
     for row in filter(phasing.shares.__contains__, (code, *wbs.descendants(code))):
-        to_go = _factors(inputs)[row] * rollup.to_go(row)
+        to_go = row_factors(inputs)[row] * rollup.to_go(row)
         trials += to_go * _drift(inputs) if row in moved_years(inputs).means else to_go
         trials += np.vdot(factors, phasing.spent_by_row[row]) if row in phasing.spent_by_row else 0
         if row in phasing.reserve_shares:
-            of_point = np.vdot(factors, phasing.shares[row]) - _factors(inputs)[row]
+            of_point = np.vdot(factors, phasing.shares[row]) - row_factors(inputs)[row]
             trials += row_points(inputs)[row] * of_point
     return trials
 
@@ -71,7 +71,7 @@ def drivers(inputs: Inputs) -> list[Driver]:
     if joined(inputs):
         typed = _through_formulas(inputs)
     else:
-        typed = parts.row_drivers(inputs, _factors(inputs))
+        typed = parts.row_drivers(inputs, row_factors(inputs))
     if (systemic := systemic_risk(inputs)) is None:
         return typed
     effect = _systemic(inputs)
@@ -87,7 +87,7 @@ def _through_formulas(inputs: Inputs) -> list[Driver]:
 
     def total(tried: Reworked) -> Floats:
         found = np.zeros(tried.years.trials)
-        for code, factor in _factors(inputs).items():
+        for code, factor in row_factors(inputs).items():
             if code not in tried.years.means:
                 found += factor * amount_in(program, tried.rows, code)
         for cell, amounts in tried.years.amounts.items():

@@ -130,6 +130,13 @@ def _first_break(inputs: Inputs, gap: Gap) -> int | None:
     return int(is_short.argmax()) if is_short.any() else None
 
 
+def first_year_short(inputs: Inputs) -> int | None:
+    """In any appropriation."""
+    found = gaps_of(inputs)
+    places = (_first_break(inputs, gap) for gap in found.gaps)
+    return min((int(found.years[place]) for place in places if place is not None), default=None)
+
+
 def outlook_table(inputs: Inputs) -> Table:
     found = gaps_of(inputs)
     fields = [
@@ -146,8 +153,7 @@ def outlook_table(inputs: Inputs) -> Table:
         tested: list[Value] = [year, largest, float(gap.holds.mean())]
         rows.append([gap.name, *(tested if found.is_tested.any() else [None] * 3)])
     if len(rows) > 1 and found.is_tested.any():
-        first = min((row[1] for row in rows if isinstance(row[1], int)), default=None)
-        rows.append([ALL, first, None, found.joint_chance])
+        rows.append([ALL, first_year_short(inputs), None, found.joint_chance])
     return Table.by_rows("FundingOutlook", fields, rows)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from cmmc_xl.analyses.core.choices import DISCOUNT_RATE, OPTIONS
 from cmmc_xl.analyses.core.family import Starter
 from cmmc_xl.analyses.core.money import schema as t
 from cmmc_xl.analyses.core.money.funded import FUNDED
@@ -11,7 +12,7 @@ from cmmc_xl.analyses.models.learning import schema as learning
 from cmmc_xl.analyses.models.learning import templates as learning_templates
 from cmmc_xl.analyses.program.outside.schema import PAST_ESTIMATES, REFERENCE_CLASS
 from cmmc_xl.analyses.program.outside.templates import PAST_EXAMPLE
-from cmmc_xl.analyses.program.schema import RISKS, WBS
+from cmmc_xl.analyses.program.schema import MITIGATION_COLUMNS, RISKS, WBS
 from cmmc_xl.cells.values import Value
 from cmmc_xl.inputs.declare import Column, TableSpec
 
@@ -26,17 +27,21 @@ _STEPS = [
     "For a risk register, add Risks. Give each risk its chance, its cost and its WBS element.",
     "For production, add Lots to list the lots, and Learning curves for what you know of each "
     "curve. Name the item in a WBS row's From, and that row is spread as its lots are.",
+    "To compare other ways to do it, add Options, and list what differs in each. To rank "
+    "mitigations, give risks a Mitigation cost and what would be left of them.",
     "Once the budget is approved, keep a baseline (on the CMMC tab, or with cmmc baseline). Every "
     "later refresh then shows what indices, phasing and quantities have changed.",
 ]
 _RANGE = ["Min", "Most likely", "Max"]
 _PHASING = [column.header for column in t.PHASING_COLUMNS if column is not t.END_YEAR]
+_MITIGATION = [column.header for column in MITIGATION_COLUMNS]
 _HEADERS = {
     WBS: ["WBS", "Name", "From", *_RANGE, "Percent of", *_PHASING, "Ask", "Note"],
-    RISKS: ["Risk", "Probability", "WBS", *_RANGE, *_PHASING[:3], "Ask", "Note"],
+    RISKS: ["Risk", "Probability", "WBS", *_RANGE, *_PHASING[:3], *_MITIGATION, "Ask", "Note"],
     learning.LOTS: [column.header for column in learning_templates.LOT_COLUMNS],
     learning.CURVES: [column.header for column in learning_templates.CURVE_COLUMNS],
     t.INDICES: [column.header for column in t.INDICES.columns],
+    OPTIONS: ["Option", "Item", "Column", "Value", "Note"],
 }
 _SETTINGS: dict[Column, Value] = {
     **dict.fromkeys((t.BASE_YEAR, t.INFLATION, t.INDEX_SOURCE, t.DEFAULT_APPROPRIATION)),
@@ -69,17 +74,20 @@ def example() -> Starter:
         learning.LOTS: _lots(),
         learning.CURVES: [_air_vehicle()],
         t.INDICES: _indices(),
+        OPTIONS: _options(),
     }
     settings: dict[Column, Value] = {
         TITLE: "Survey drone (invented example)",
         MARKING: "EXAMPLE: INVENTED DATA",
         UNIT: "$M",
-        REPORTS: "basis",
+        REPORTS: "basis, narrowing",
+        DISCOUNT_RATE: "2% real",
         t.BASE_YEAR: _BASE_YEAR,
         t.INDEX_SOURCE: "Invented for this example: 2.2% a year.",
         t.DEFAULT_APPROPRIATION: "Procurement",
     }
-    return Starter(_STEPS, {**_tables(rows), PAST_ESTIMATES: PAST_EXAMPLE}, _SETTINGS | settings)
+    tables = {**_tables(rows), PAST_ESTIMATES: PAST_EXAMPLE}
+    return Starter(_STEPS, tables, _SETTINGS | settings)
 
 
 def _ranged(*figures: Value) -> dict[str, Value]:
@@ -122,12 +130,32 @@ def _risk(name: str, chance: float, element: str, *cells: Row) -> Row:
     return _joined({"Risk": name, "Probability": chance, "WBS": element}, *cells)
 
 
+def _mitigated(*figures: Value) -> dict[str, Value]:
+    return dict(zip(_MITIGATION, figures, strict=True))
+
+
 def _risks() -> list[Row]:
+    engine = _ranged(15, 25, 50), _during(2028, 2), _mitigated(2.5, 0.05, None)
+    supplier = _ranged(10, 20, 45), _mitigated(9, 0.05, 12)
+    parts = _ranged(10, 18, 35), _during(2038, 3), _mitigated(3, None, 6)
     return [
-        _risk("The engine needs redesign", 0.25, "1", _ranged(15, 25, 50), _during(2028, 2)),
-        _risk("A supplier leaves", 0.15, "2.1", _ranged(10, 20, 45)),
-        _risk("Parts go out of production", 0.4, "3", _ranged(10, 18, 35), _during(2038, 3)),
+        _risk("The engine needs redesign", 0.25, "1", *engine),
+        _risk("A supplier leaves", 0.15, "2.1", *supplier),
+        _risk("Parts go out of production", 0.4, "3", *parts),
     ]
+
+
+def _options() -> list[Row]:
+    fixed, fewer = "Contract out the upkeep", "Drop the last lot"
+    rows: list[list[Value]] = [
+        [fixed, "Maintenance", "Min", 185, "A fixed price, with a narrow range."],
+        [fixed, "Maintenance", None, 200, None],
+        [fixed, "Maintenance", "Max", 225, None],
+        [fixed, "Parts go out of production", None, "no", "The contractor bears this risk."],
+        [fewer, "Air vehicle 2035", None, "no", "66 aircraft in place of 80."],
+        [fewer, "Camera 2035", None, "no", None],
+    ]
+    return [dict(zip(_HEADERS[OPTIONS], row, strict=True)) for row in rows]
 
 
 def _lots() -> list[Row]:

@@ -84,7 +84,10 @@ class Search:
         candidates: Collection[Node],
         marked: Collection[Node],
         headings: Sequence[float],
+        untried: Collection[Node] = (),
     ) -> None:
+        """`untried` are the rows that a later search will try as sums."""
+        self.untried = untried
         self.costs, self.candidates, self.marked = costs, candidates, marked
         self.codes = {node.code for node in costs}
         self.sizes = sorted(abs(node.amount or 0.0) for node in costs)
@@ -131,6 +134,8 @@ class Search:
             if not marked and self.shared_depths[first] > self.depths[place]:
                 continue
             stops_short = earlier is not None and earlier.match is None
+            if stops_short and self._may_be_an_untried_sum(items[-1]):
+                continue
             match = self._match(node, items, stops_short)
             gain = match.evidence - _ODDS_AGAINST_A_SUM
             if marked:
@@ -140,6 +145,16 @@ class Search:
                 gain += _ODDS_AGAINST_A_SUM
             if gain > -_ODDS_AGAINST_A_SUM:
                 yield gain, _Item(node, first, match, earlier)
+
+    def _may_be_an_untried_sum(self, item: _Item) -> bool:
+        """Put under a sum now, such a row would be parted from its own rows, and count twice."""
+        node = item.node
+        if item.match or node not in self.untried:
+            return False
+        beside = (each.node for each in self._beside(item.first, item.earlier))
+        parts = (Rounded(part.amount or 0.0, node.rounding_of(part)) for part in beside)
+        runs = runs_adding_up_to(Rounded(node.amount or 0.0, node.line.rounding), parts, False)
+        return any(run.length > 1 for run in runs)
 
     def _beside(self, place: int, top: _Item | None) -> Iterator[_Item]:
         """The items before a row. One with no mark can only sum those with the same parent."""

@@ -172,11 +172,14 @@ def _best_verdict(
 ) -> Verdict:
     """The better of two verdicts: with the sums below their rows, or above them."""
     costs, candidates = in_order(outline.total.costs()), _unconfirmed(outline, marked)
-    candidates = {n for n in candidates if n in marked or (n.amount and not only_marked)}
+    untried = candidates - marked if only_marked else set()
+    candidates = {n for n in candidates - untried if n in marked or n.amount}
     if not candidates:
         return Verdict(has_unmarked_sums=established)
     headings = sorted(n.position for n in outline.nodes if n.row is not None and not n.is_cost)
-    readings = (Search(rows, candidates, marked, headings).best() for rows in (costs, costs[::-1]))
+    readings = (
+        Search(rows, candidates, marked, headings, untried).best() for rows in (costs, costs[::-1])
+    )
     verdicts = [(judge(found, costs, marked, established), score) for score, found in readings]
     return max(verdicts, key=lambda v: (bool(v[0].sums), bool(v[0].sums or v[0].doubtful), v[1]))[0]
 

@@ -133,7 +133,8 @@ def sums_of_rows(inputs: Inputs, weightings: Sequence[Mapping[str, float]]) -> l
     program = read_program(inputs)
     everything = dict.fromkeys(program.elements, 1.0)
     others = [weights for weights in weightings if weights != everything]
-    if inputs.is_assumed and program.varying and not joined(inputs):
+    is_rolled_up = inputs in inputs.shared.get(rolled_up, ())
+    if inputs.is_assumed and program.varying and not (is_rolled_up or joined(inputs)):
         normal = normal_scores_for(inputs)
         alone = partial(weighted_sums, normal=normal, weightings=[everything, *others])
         to_go, *sums = _run(inputs, alone, program)

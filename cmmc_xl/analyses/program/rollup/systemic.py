@@ -48,6 +48,7 @@ class _Sums(NamedTuple):
     steady: Floats
 
 
+@once
 def is_wanted(inputs: Inputs) -> bool:
     """With nothing uncertain, only a class or a record asks for it."""
     named = inputs.setting(REFERENCE_CLASS)
@@ -86,6 +87,15 @@ def systemic_risk(inputs: Inputs) -> SystemicRisk | None:
     trials = (sums.covered + moved) * factors - sums.covered
     point = _point(inputs, coverage(inputs).covered)
     return SystemicRisk(point, Estimate(SYSTEMIC_RISK, by * factors, 1.0), trials, moved * factors)
+
+
+def multiplier(inputs: Inputs, code: str) -> Floats | float:
+    """In each trial, what systemic risk makes of a rise of 1 in a row."""
+    if (systemic := systemic_risk(inputs)) is None:
+        return 1.0
+    covered, shifted = coverage(inputs).covered[code], coverage(inputs).shifted[code]
+    by = math.exp(shift(inputs)) if _sums(inputs).shifted.any() else 1.0
+    return 1 - covered + (covered + (by - 1) * shifted) * systemic.factor.sample / by
 
 
 def _point(inputs: Inputs, weights: Mapping[str, float]) -> float:

@@ -43,12 +43,6 @@ def about_at_risk(inputs: Inputs) -> list[str]:
         )
     if held := [f"{name} in {cell}" for cell, name in simulation.formulas.statistics.items()]:
         found.append(f"Every trial takes the value that @RISK saved for {listing(held, most=2)}.")
-    tables = [str(c.cell) for c in simulation.calls.values() if c.call.function == "RISKSIMTABLE"]
-    if tables:
-        found.append(
-            f"Only the first simulation of RiskSimtable is run, in {listing(tables, most=2)}. To "
-            "run another, put its value first."
-        )
     if cells := [str(c.cell) for c in simulation.calls.values() if c.call.has_fractions]:
         found.append(
             f"The percentiles of RiskTrigen go from 0 to 100, but are 1 or less in "

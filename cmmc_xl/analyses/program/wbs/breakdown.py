@@ -7,6 +7,7 @@ from cmmc_xl.analyses.core.ranges.schema import CHANCE, FROM, MOVES_WITH, RATE
 from cmmc_xl.analyses.program.hierarchy import inference
 from cmmc_xl.analyses.program.hierarchy.codes import TOP, Hierarchy, heading_key
 from cmmc_xl.analyses.program.hierarchy.outline import Ambiguity, Node, amount_of
+from cmmc_xl.analyses.program.hierarchy.repricing import are_same_rows, reprice
 from cmmc_xl.analyses.program.schema import NAME, PERCENT_OF, code_key
 from cmmc_xl.analyses.program.wbs.elements import Elements, Entry, RowPlace
 from cmmc_xl.analyses.program.wbs.lines import WbsTable
@@ -21,10 +22,18 @@ from cmmc_xl.inputs.typed import is_blank
 
 
 class Breakdown:
-    def __init__(self, sheet: WbsTable) -> None:
+    def __init__(self, sheet: WbsTable, before: WbsTable | None = None) -> None:
+        """`before` is the same table with other amounts, which are then what shows the sums."""
         self._sheet, self._records = sheet, sheet.records
         is_settled = sheet.records.grid.settled
-        outline = inference.stated(sheet.lines) if is_settled else _best_outline(sheet)
+        if is_settled:
+            outline = inference.stated(sheet.lines)
+        elif before and are_same_rows(before.lines, sheet.lines):
+            outline = _best_outline(before)
+            reprice(outline, before.lines, sheet.lines)
+            is_settled = True
+        else:
+            outline = _best_outline(sheet)
         # Sums are described before any of their rows is left out.
         self._sums = {n: _agreement(n) for n in outline.total.descendants() if n.sums_its_rows}
         asked = [*outline.questions]

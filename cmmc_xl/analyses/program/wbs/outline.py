@@ -36,10 +36,16 @@ def wbs_outline(inputs: Inputs) -> WbsOutline:
     if not any(map(records.has, ESTIMATE)) and not any(totals) and not asked:
         _ask_for_amounts(records)
         inputs.problems.raise_any()
-    breakdown = Breakdown(sheet)
+    breakdown = Breakdown(sheet, table_before(inputs))
     for line, same in same_rows.by_line.items():
         same.substitute_alike(line, (schema.CODE, schema.NAME, schema.PARENT))
     return WbsOutline(sheet, breakdown, same_rows)
+
+
+@once
+def table_before(inputs: Inputs) -> WbsTable | None:
+    """A rerun that changes amounts overrides this, so that typed sums are still known as sums."""
+    return None
 
 
 def _asked(inputs: Inputs, records: Records) -> set[int]:

@@ -14,6 +14,7 @@ from cmmc_xl.analyses.program.outside.findings import evidence as outside_eviden
 from cmmc_xl.analyses.reports.changes.movement import movement
 from cmmc_xl.analyses.reports.changes.pages import moves, shown_subject
 from cmmc_xl.analyses.reports.changes.schema import BASELINE
+from cmmc_xl.analyses.reports.decisions import has_mitigations, has_options
 from cmmc_xl.analyses.reports.selection import all_cautions, cautions_for
 from cmmc_xl.inputs.reader import Inputs
 
@@ -44,6 +45,8 @@ class Brief(NamedTuple):
     appropriations: str | None
     cautions: Sequence[str]
     evidence: Sequence[str]
+    decisions: str = ""
+    """The best option and the best mitigations."""
 
 
 def brief_of(inputs: Inputs, subject: Subject) -> Brief:
@@ -62,7 +65,22 @@ def brief_of(inputs: Inputs, subject: Subject) -> Brief:
         evidence = summary.estimate.evidence()
     shown = [panel for panel in panels if panel]
     funding = " ".join(filter(None, [_appropriations(summary), summary.estimate.funding()]))
-    return Brief(summary, finding, shown, _years(summary), funding or None, cautions, evidence)
+    decisions = _decisions(inputs) if subject == leading_subject(inputs) else ""
+    years = _years(summary)
+    return Brief(summary, finding, shown, years, funding or None, cautions, evidence, decisions)
+
+
+def _decisions(inputs: Inputs) -> str:
+    said = []
+    if has_options(inputs):
+        from cmmc_xl.analyses.reports.decisions.option_pages import best_option
+
+        said.append(best_option(inputs))
+    if has_mitigations(inputs):
+        from cmmc_xl.analyses.reports.decisions.mitigation_pages import best_mitigations
+
+        said.append(best_mitigations(inputs))
+    return " ".join(filter(None, said))
 
 
 def _in_base_year(inputs: Inputs, then_year: Summary) -> str:

@@ -61,7 +61,7 @@ def _page(inputs: Inputs, subject: Subject, details: Sequence[str]) -> Page:
         plots.s_curve(summary, "A10:M22", f"{name}Curve", name),
         plots.tornado(summary, "A23:M32", f"{name}Tornado", most=8),
     ]
-    heights = {3: 6, 5: 60, 6: 18, 8: 24, 9: 8, 33: 8, 37: 32, 38: 54, 39: 4, 40: 47, 41: 4}
+    heights = {3: 6, 5: 60, 6: 18, 8: 24, 9: 8, 33: 8, 37: 62, 38: 54, 39: 4, 40: 47, 41: 4}
     heights |= dict.fromkeys(range(10, 10 + _PANEL_ROWS), 19)
     page = Page(
         f"{subject.model.noun} summary", summary.estimate.name, "", [8.6] * _COLUMNS, blocks, charts
@@ -97,11 +97,12 @@ def _years(brief: Brief) -> list[Block]:
     padding = [None] * (_COLUMNS - len(lines))
     labels = [*(line.label for line in lines), *padding]
     figures = [*(line.figure for line in lines), *padding]
+    under = "\n".join(filter(None, [brief.appropriations, brief.decisions]))
     rules = [Rule('=A$35="Total"', "bold"), Rule('=AND(ROW()=35,A$35<>"")', "chosen")]
     return [
         text("A34", heading, "heading", "yearsHeading"),
         Cells("years", [labels, figures], "A35", [["centred"]], rules),
-        text("A37:U37", brief.appropriations, "paragraph", "appropriations"),
+        text("A37:U37", under or None, "paragraph", "appropriations"),
     ]
 
 

@@ -1,5 +1,8 @@
 """The Alternatives sheet: the new projects against each other, and one with a factor improved."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
+
 import numpy as np
 
 from cmmc_xl.analyses.core import plots
@@ -13,6 +16,7 @@ from cmmc_xl.analyses.reports.diagnostics.common import bars, rerun_with, subjec
 from cmmc_xl.engine.arrays import Floats, ratio
 from cmmc_xl.engine.cmmc import METHODS, variants
 from cmmc_xl.engine.cmmc.projects import Projects
+from cmmc_xl.engine.contest import contest
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.pages.page import Axis, Block, Field, Page, Table, text
 from cmmc_xl.pages.styles import NUMBERS
@@ -29,8 +33,14 @@ _SEPARATE = Field(
 @once
 def alternatives_table(inputs: Inputs) -> Table:
     model, points = read_model(inputs), forecasts(inputs).points
+
+    def trials_of(one_job: bool, rows: Sequence[int]) -> Iterator[Floats]:
+        """Projects that are ways to do one job share their unexplained scatter."""
+        found = model.estimator.trials(model.projects.only(list(rows)), model.method, one_job)
+        return (trials for *_, trials in found)
+
     result, separate = (
-        variants.contest(model.estimator, model.projects, model.method, model.focus, one_job)
+        contest(partial(trials_of, one_job), len(model.projects), model.focus)
         for one_job in (True, False)
     )
     chosen = slice(None), -1, METHODS.index(model.method)
@@ -45,7 +55,7 @@ def alternatives_table(inputs: Inputs) -> Table:
         Field("Median"): points[0.5][chosen],
         _NEEDED: points[inputs.setting(CONFIDENCE)][chosen],
         Field("Cheapest", "chance", help="The chance of being the least of all."): result.cheapest,
-        below: against_focus(result.below_reference),
+        below: against_focus((1 + result.below - result.above) / 2),
         extra: against_focus(result.extra),
         _SEPARATE: separate.cheapest,
     }

@@ -1,0 +1,361 @@
+"""What must be typed, and where, to give one thing a new value."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
+from typing import cast
+
+from cmmc_xl.analyses.core.choices import VALUE
+from cmmc_xl.analyses.core.money.periods import periods
+from cmmc_xl.analyses.core.money.schema import END_YEAR, PROFILE, START_YEAR, YEARS
+from cmmc_xl.analyses.core.ranges.schema import AMOUNT, LIKELY, RANGE
+from cmmc_xl.analyses.models.learning.schema import LOTS, QUANTITY
+from cmmc_xl.analyses.program.following.followed import survey
+from cmmc_xl.analyses.program.following.links import Role, RowLink
+from cmmc_xl.analyses.program.marks.formats import formatted_values
+from cmmc_xl.analyses.program.marks.host import from_1904, workbook
+from cmmc_xl.analyses.program.marks.labels import cells_of
+from cmmc_xl.analyses.program.marks.marked import Marked, marked
+from cmmc_xl.analyses.program.marks.schema import RANGE as CELL_RANGE
+from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
+from cmmc_xl.analyses.program.schema import IMPACT, RISKS, WBS
+from cmmc_xl.analyses.program.wbs import fiscal_columns
+from cmmc_xl.analyses.program.wbs.closed import closed_through, reads_years
+from cmmc_xl.analyses.program.wbs.fiscal_columns import read_fiscal_columns
+from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.program.wbs.timing import read_timings
+from cmmc_xl.analyses.program.wbs.year_cells import closed_cells
+from cmmc_xl.analyses.reports.decisions.cases import Edits
+from cmmc_xl.analyses.reports.decisions.items import (
+    ImpliedParent,
+    Item,
+    TableRow,
+    code_of,
+    column_called,
+    input_names,
+    mark_of,
+    row_of,
+)
+from cmmc_xl.analyses.reports.decisions.values import (
+    as_entered,
+    for_cell,
+    for_column,
+    like,
+    plain_number,
+)
+from cmmc_xl.cells.addresses import Area
+from cmmc_xl.cells.values import Cell
+from cmmc_xl.formulas import links
+from cmmc_xl.formulas.sheet import area_of
+from cmmc_xl.inputs.declare import INCLUDE, RAW, Column
+from cmmc_xl.inputs.edits import TableEdit
+from cmmc_xl.inputs.grid import Grid, split_unit
+from cmmc_xl.inputs.reader import Inputs
+from cmmc_xl.inputs.records import parse
+from cmmc_xl.inputs.settings import SETTING, SETTINGS, Given
+from cmmc_xl.inputs.settings import VALUE as SETTING_VALUE
+from cmmc_xl.inputs.typed import BadValue, is_blank, key, number, quote, shown, suggestion
+
+_CLEARS = ("blank", "(blank)", "clear")
+INCLUDES = {
+    **dict.fromkeys(("no", "n", "false", "leaveout", "leftout", "exclude", "remove", "drop"), "no"),
+    **dict.fromkeys(("yes", "y", "true", "include"), "yes"),
+}
+_VALUES = {WBS: LIKELY, RISKS: IMPACT, UNCERTAIN: CELL_RANGE.likely, LOTS: QUANTITY}
+"""What a blank Column means."""
+_FIGURES = [column.header for column in RANGE.figures]
+_REPLACES = {
+    "Min": ["Below"],
+    "Below": ["Min"],
+    "Max": ["Above"],
+    "Above": ["Max"],
+    "Years": ["End year"],
+    "End year": ["Years"],
+    "Most likely": ["From"],
+    "From": _FIGURES,
+}
+"""Other ways to say the same, which are cleared."""
+
+
+@dataclass(frozen=True)
+class Lever:
+    """One thing that an option can set."""
+
+    inputs: Inputs
+    item: Item
+    column: Column | None
+    where: Area | str
+    """The option's Value."""
+
+    @property
+    def label(self) -> str:
+        match self.item:
+            case Column():
+                return self.item.header
+            case Area():
+                names = {mark.area: mark.name for mark in marked(self.inputs)[UNCERTAIN]}
+                return (input_names(self.inputs) | names).get(self.item) or str(self.item)
+        mark = isinstance(self.item, TableRow) and mark_of(self.inputs, self.item)
+        name = mark.name if mark else self.item.label
+        is_value = self.column in (None, INCLUDE, *_VALUES.values()) and self.column is not QUANTITY
+        return name if is_value or not self.column else f"{name}, {self.column.header}"
+
+    @property
+    def now(self) -> Cell:
+        """What it is in the workbook."""
+        inputs, item = self.inputs, self.item
+        if isinstance(item, Column):
+            return cast(Cell, inputs.setting(item))
+        if isinstance(item, Area):
+            return formatted_values(inputs, [item])[item]
+        if not (isinstance(item, TableRow) and self.column):
+            return None
+        if not is_blank(cell := item.view.peek(self.column)[0]):
+            return cell
+        if self.column is CELL_RANGE.likely and (mark := mark_of(inputs, item)):
+            return math.fsum(map(workbook(inputs).number, cells_of(mark.area)))
+        code = code_of(inputs, item) if self.column in (LIKELY, IMPACT) else None
+        return read_wbs(inputs).amounts.get(code) if code else None
+
+    def edits(self, value: Cell) -> Edits:
+        """Raises `BadValue`."""
+        if self.column is INCLUDE:
+            value = INCLUDES.get(key(shown(value)), value)
+            parse(INCLUDE, value)
+        value = None if key(shown(value)) in _CLEARS else value
+        match self.item:
+            case Column():
+                return self._of_setting(self.item, value)
+            case Area():
+                return self._of_cell(self.item, value)
+            case ImpliedParent():
+                edits = (self._typed(row, INCLUDE, value) for row in self.item.rows)
+                return reduce(or_, edits, Edits())
+        assert self.column
+        if self.column is CELL_RANGE.likely and (mark := mark_of(self.inputs, self.item)):
+            return self._of_mark(mark, value)
+        if self.column in (LIKELY, IMPACT) and value is not None:
+            return self._of_amount(self.item, self.column, value)
+        if self.column in (START_YEAR, YEARS, END_YEAR, PROFILE):
+            self._refuse_if_by_year(self.item)
+        return self._typed(self.item, self.column, value)
+
+    def clearing(self, value: Cell) -> Edits:
+        """Empties what would contradict it, such as Above for a new Max."""
+        edits = Edits()
+        if isinstance(self.item, TableRow) and self.column and key(shown(value)) not in _CLEARS:
+            others = _REPLACES.get(self.column.header, [])
+            for column in (c for c in self.item.records.spec.columns if c.header in others):
+                if not is_blank(self.item.view.peek(column)[0]):
+                    edits |= self._typed(self.item, column, None)
+        return edits
+
+    def ends_times(self, factor: float) -> Edits:
+        """Its Min and Max in proportion, where it is the middle of a range."""
+        row, edits = self.item, Edits()
+        if isinstance(row, Area):
+            marks = (mark for mark in marked(self.inputs)[UNCERTAIN] if mark.area == row)
+            row = next((row_of(self.inputs, mark) for mark in marks), row)
+        if not isinstance(row, TableRow):
+            return edits
+        header = self.column.header if self.column else LIKELY.header
+        names = (f"{header} min", f"{header} max")
+        names = ("Min", "Max") if self.column in (None, *_VALUES.values()) else names
+        for column in (c for c in row.records.spec.columns if c.header in names):
+            cell = row.view.peek(column)[0]
+            if (end := plain_number(cell)) is not None and not row.view.formulas(column)[0]:
+                edits |= self._typed(row, column, like(cell, end * factor))
+        return edits
+
+    def _of_setting(self, setting: Column, value: Cell) -> Edits:
+        given = Given(parse(setting, value, _unit_of(self.inputs, setting)), self.where)
+        own = self.inputs.where(setting)
+        if isinstance(own, Area) and self.inputs.host:
+            return Edits({own: as_entered(value)})
+        return Edits(settings={setting.header: given})
+
+    def _of_cell(self, cell: Area, value: Cell) -> Edits:
+        old = formatted_values(self.inputs, [cell])[cell]
+        return self._with_ranges({cell: for_cell(old, value, from_1904(self.inputs))})
+
+    def _with_ranges(self, cells: dict[Area, Cell]) -> Edits:
+        """A Most likely on Uncertain cells would otherwise stand in for the new value."""
+        edits = Edits(cells)
+        for mark in (mark for mark in marked(self.inputs)[UNCERTAIN] if mark.area in cells):
+            row, likely = row_of(self.inputs, mark), CELL_RANGE.likely
+            if not (is_blank(row.view.peek(likely)[0]) or row.view.formulas(likely)[0]):
+                edits |= self._typed(row, likely, cells[mark.area])
+        return edits
+
+    def _of_mark(self, mark: Marked, value: Cell) -> Edits:
+        if mark.area == mark.area.cell():
+            return self._of_cell(mark.area, value)
+        link = RowLink(Role.ROW, [(cell, 1.0) for cell in cells_of(mark.area)])
+        return self._of_link(link, number(value))
+
+    def _of_amount(self, row: TableRow, likely: Column, value: Cell) -> Edits:
+        inputs, code = self.inputs, code_of(self.inputs, row)
+        wbs = read_wbs(inputs)
+        if code in wbs.differences or (
+            code is None and row.records.spec is WBS and _is_sum(inputs, row)
+        ):
+            raise BadValue(f"{quote(row.label)} is a sum of other rows.", "Change one of those.")
+        unit = row.records.unit(replace(likely, unit=wbs.unit_setting))
+        if code is None or code in wbs.bases:
+            return self._typed(row, likely, value)
+        amount = AMOUNT.parse(value, unit)
+        if row.records.grid.is_found and code in wbs.links:
+            return self._of_link(wbs.links[code], amount)
+        edits = self._of_years(row, likely, amount)
+        is_their_sum = is_blank(row.view.peek(likely)[0]) or _adds_its_years(inputs, row, likely)
+        if edits is None or not is_their_sum:
+            edits = (edits or Edits()) | self._typed(row, likely, amount)
+        return self._with_ranges(edits.cells) | Edits(entries=edits.entries)
+
+    def _of_link(self, link: RowLink, amount: float) -> Edits:
+        """The owner's cells of a line item. Its open years move in proportion."""
+        book, terms = workbook(self.inputs), link.parts or link.amount
+        through = closed_through(self.inputs) if self.inputs.has(WBS) else None
+        closed = closed_cells(self.inputs, link, through)
+        parts = {cell: link.weight * weight * book.number(cell) for cell, weight in link.amount}
+        if len(terms) == 1:
+            cell, weight = terms[0]
+            return self._with_ranges({cell: amount / (link.weight * weight)})
+        whole = math.fsum(parts.values())
+        own = {cell: weight * book.number(cell) for cell, weight in terms}
+        left = math.fsum(part for cell, part in own.items() if cell not in closed)
+        to_go = whole * left / (math.fsum(own.values()) or 1)
+        factor = _to_scale(amount, whole, to_go)
+        cells: dict[Area, Cell] = {
+            cell: book.number(cell) * factor for cell in own if own[cell] and cell not in closed
+        }
+        for cell in parts.keys() - own.keys():
+            if not book.sheet(cell.sheet).is_formula(cell.top, cell.left):
+                cells[cell] = book.number(cell) * amount / whole
+        return self._with_ranges(cells)
+
+    def _of_years(self, row: TableRow, likely: Column, amount: float) -> Edits | None:
+        """For a row with amounts in fiscal-year columns, those of its open years in proportion."""
+        wbs = read_wbs(self.inputs)
+        records, index = wbs.places[code_of(self.inputs, row) or ""]
+        whole = fiscal_columns.totals(self.inputs, records, likely, wbs.unit_setting)[index]
+        fiscal = (
+            read_fiscal_columns(self.inputs, records, likely, wbs.unit_setting) if whole else None
+        )
+        if not (whole and fiscal and fiscal.columns):
+            return None
+        values = dict(zip(fiscal.columns, fiscal.values[fiscal.rows[row.line]], strict=True))
+        years = [y for y in values if values[y] and y > (closed_through(self.inputs) or 0)]
+        factor = _to_scale(amount, whole, math.fsum(values[year] for year in years))
+        columns = (fiscal.columns[year] for year in years)
+        edits = (self._typed(row, c, (row.view.numbers(c)[0] or 0) * factor) for c in columns)
+        return reduce(or_, edits)
+
+    def _refuse_if_by_year(self, row: TableRow) -> None:
+        code = code_of(self.inputs, row)
+        if code and reads_years(self.inputs) and read_timings(self.inputs).rows[code].by_column:
+            cause = f"{quote(row.label)} has its years in fiscal-year columns."
+            raise BadValue(cause, "Change those, each with its header under Column.")
+
+    def _typed(self, row: TableRow, column: Column, value: Cell) -> Edits:
+        """In the workbook's own cell where there is one, so that formulas follow."""
+        records, line = row
+        grid, index = records.grid, records.index(column)
+        if index is not None and column.kind.measure:
+            value = for_column(row.view, column, value)
+        if grid.original and index is not None:
+            grid, (line, index) = grid.original, grid.places[line][index]
+        where = None if index is None else grid.where(line, index)
+        if (
+            grid.host
+            and isinstance(where, Area)
+            and index is not None
+            and _is_own(grid, line, index)
+        ):
+            return Edits({where: as_entered(value)})
+        place = index if records.grid.original and index is not None else column
+        edit = TableEdit(records.spec.name, line, grid.where(line, 0), place, value, self.where)
+        return Edits(entries=[edit])
+
+
+def lever_for(inputs: Inputs, item: Item, header: str, value: Cell, where: Area | str) -> Lever:
+    """`header` is the option's Column. Raises `BadValue` about that."""
+    leaves_out = not header and key(shown(value)) in INCLUDES
+    if isinstance(item, ImpliedParent):
+        if not (leaves_out or key(header) == key(INCLUDE.header)):
+            cause = f"{quote(item.label)} has no row of its own, so it can only be left out."
+            raise BadValue(cause, "Change the rows under it.")
+        return Lever(inputs, item, INCLUDE, where)
+    if not isinstance(item, TableRow):
+        if header and key(header) not in (key(VALUE.header), key(LIKELY.header)):
+            cause = f"This Item has only a value, and no {quote(header)}."
+            raise BadValue(
+                cause, "Clear Column. To give a cell a range, list it in Uncertain cells."
+            )
+        return Lever(inputs, item, None, where)
+    spec = item.records.spec
+    if leaves_out:
+        return Lever(inputs, item, INCLUDE, where)
+    if column := header and column_called(item.records, header):
+        return _beside(inputs, item, column, where) or Lever(inputs, item, column, where)
+    if key(header) in ("", key(VALUE.header)) and spec in _VALUES:
+        return Lever(inputs, item, _VALUES[spec], where)
+    if lever := _beside(inputs, item, Column(header, RAW, ""), where):
+        return lever
+    known = [*filter(None, item.records.header.titles), *(c.header for c in spec.columns)]
+    if not header:
+        raise BadValue(f"A row of {spec.name} has several values.", "Say which, under Column.")
+    remedy = f"{suggestion(header, known)}Give one of its headers."
+    raise BadValue(f"{spec.name} has no column {quote(header)}.", remedy)
+
+
+def _beside(inputs: Inputs, row: TableRow, column: Column, where: Area | str) -> Lever | None:
+    """The owner's own cell under that header, in the row of a line item that was found."""
+    grid = row.records.grid
+    is_ours = column in row.records.spec.columns
+    if is_ours or not grid.is_found or not isinstance(own := grid.where(row.line, 0), Area):
+        return None
+    known = survey(inputs)
+    sheet = known.book.sheet(own.sheet)
+    year = periods([column.header]).get(0)
+    for across in range(1, sheet.saved.shape[1]):
+        place = sheet, own.top, across
+        title, period = known.captions.header(place), known.captions.period(place)
+        is_named = key(column.header) in (key(title), key(split_unit(title)[0]))
+        if is_named or (year and year.year and period and period.year == year.year):
+            return Lever(inputs, area_of(place), None, where)
+    return None
+
+
+def _is_own(grid: Grid, line: int, index: int) -> bool:
+    return (line, index) not in grid.added and index < (grid.own_width or math.inf)
+
+
+def _is_sum(inputs: Inputs, row: TableRow) -> bool:
+    places = read_wbs(inputs).places.values()
+    return any(records.spec is WBS and records.lines[n] == row.line for records, n in places)
+
+
+def _adds_its_years(inputs: Inputs, row: TableRow, likely: Column) -> bool:
+    formula, where = row.view.formulas(likely)[0], row.view.where(0, likely)
+    return bool(formula and isinstance(where, Area) and links.summed(formula, where))
+
+
+def _unit_of(inputs: Inputs, setting: Column) -> str:
+    """As in the row "Funded amount ($M)"."""
+    records = inputs.find(SETTINGS)
+    for row, name in enumerate(records.cells(SETTING) if records else ()):
+        if records and records.where(row, SETTING_VALUE) == inputs.where(setting):
+            return split_unit(shown(name))[1]
+    return ""
+
+
+def _to_scale(amount: float, whole: float, to_go: float) -> float:
+    """The factor on the cost to go that makes the whole this amount."""
+    if not to_go:
+        cause = "This row has no amount in any open year, so there are no years to put this in."
+        raise BadValue(cause, "Give a year's header under Column.")
+    if (factor := 1 + (amount - whole) / to_go) < 0 and to_go != whole:
+        raise BadValue("This is less than what the row has spent.", "Include that in it.")
+    return factor

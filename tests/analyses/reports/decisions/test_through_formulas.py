@@ -1,0 +1,117 @@
+"""Options in workbooks whose own formulas give the total."""
+
+import pandas as pd
+import pytest
+
+import cmmc_xl
+from cmmc_xl import workflow
+from cmmc_xl.api.files import changed
+from cmmc_xl.cells.problems import InputError
+from cmmc_xl.cells.values import Formula
+from cmmc_xl.publish.input_tables import append_rows
+from tests.support.simulation import calculated, grid, ranged, simulate, workbook
+from tests.support.started import give_ranges, set_settings, started
+
+
+def sheets(quantity=10, support=300, fee=0.1):
+    return calculated(
+        Inputs=[["Quantity", quantity], ["Unit price", 50], ["Fee rate", fee], ["Spare", 1]],
+        Cost=[
+            ["Element", "Cost"],
+            ["Aircraft", "=Inputs!B1*Inputs!B2"],
+            ["Support", support],
+            ["Training", 120],
+            ["Fee", "=SUM(B2:B4)*Inputs!B3"],
+            ["Total", "=SUM(B2:B5)"],
+        ],
+    )
+
+
+def made(path, *changes, **values):
+    started(path, "Cost!B6", systemic=True, **sheets(**values))
+    give_ranges(path, {name: {"Below": 0.1, "Above": 0.4} for name in ("Unit price", "Support")})
+    if changes:
+        changed(path, lambda host: workflow.add_sheet(host, "Options"))
+        rows = [dict(zip(("Option", "Item", "Column", "Value"), c, strict=True)) for c in changes]
+        changed(path, lambda host: append_rows(host, "CMMC_Options", rows))
+    return path
+
+
+def table(path, name):
+    return changed(path, workflow.refresh).tables[name].records()
+
+
+@pytest.mark.parametrize(
+    ("item", "value", "by_hand"),
+    [
+        ("Quantity", 14, {"quantity": 14}),
+        ("inputs!b1", "14", {"quantity": 14}),
+        (Formula("=Inputs!$B$3", 0.1), "15%", {"fee": 0.15}),
+        ("Support", 200, {"support": 200}),
+    ],
+)
+def test_an_option_goes_through_the_owners_formulas(tmp_path, item, value, by_hand):
+    found = table(made(tmp_path / "a.xlsx", ("A", item, None, value)), "OptionResults")[1]
+    expected = table(made(tmp_path / "b.xlsx", **by_hand), "Rollup")[-1]
+    for header in ("Point estimate", "P50", "P80"):
+        assert found[header] == pytest.approx(expected[header], 1e-9)
+
+
+def test_a_line_item_left_out_takes_its_fee_along(tmp_path):
+    path = made(tmp_path / "a.xlsx", ("A", "Training", None, "no"))
+    assert table(path, "OptionResults")[1]["Point estimate"] == pytest.approx(880)
+
+
+def test_a_range_is_changed_where_it_was_given(tmp_path):
+    found = table(made(tmp_path / "a.xlsx", ("A", "Support", "Above", 0.9)), "OptionResults")[1]
+    give_ranges(by_hand := made(tmp_path / "b.xlsx"), {"Support": {"Above": 0.9}})
+    assert found["P80"] == pytest.approx(table(by_hand, "Rollup")[-1]["P80"], 1e-9)
+
+
+def test_a_cell_that_nothing_reads_is_a_problem(tmp_path):
+    path = made(tmp_path / "a.xlsx", ("A", "Quantity", None, 9), ("A", "Inputs!B4", None, 2))
+    with pytest.raises(InputError, match="Nothing in the estimate reads Inputs!B4"):
+        table(path, "OptionResults")
+
+
+def test_design_to_cost_on_a_quantity(tmp_path):
+    path = made(tmp_path / "a.xlsx", ("A", "Quantity", None, "solve whole"))
+    set_settings(path, Funded_amount=1200)
+    (found,) = table(path, "DesignToCost")
+    fitting, over = (
+        table(made(tmp_path / f"{n}.xlsx", quantity=found["Solved"] + n), "Rollup")[-1]["P80"]
+        for n in (0, 1)
+    )
+    assert found["Budget"] == pytest.approx(fitting)
+    assert fitting <= 1200 < over
+
+
+def test_each_further_value_of_a_simtable_is_an_option(tmp_path):
+    cells = grid(
+        [("=RiskSimtable({1,2,4})", 1)], [("=RiskUniform(0,100*A1)", 50)], [("=A2+A1", 51)]
+    )
+    found = cmmc_xl.Simulation(
+        workbook(tmp_path / "a.xlsx", {"M": cells}), outputs=pd.DataFrame({"Cell": ["M!A3"]})
+    ).option_results
+    assert [*found["Option"]] == ["Base", "Simulation 2", "Simulation 3"]
+    assert [*found["P80"]] == pytest.approx([81, 162, 324], 1e-3)
+
+
+def test_a_formula_that_is_out_of_date_is_not_recalculated_in_silence(tmp_path):
+    cells = grid([2], [("=A1*3", 7)], [10], [("=A2*A3", 70)])
+    changes = pd.DataFrame([{"Option": "A", "Item": "M!A1", "Value": 3}])
+    path = workbook(tmp_path / "a.xlsx", {"M": cells})
+    with pytest.raises(InputError, match="M!A2"):
+        simulate(path, [ranged("M!A3", 5, 20)], ["M!A4"], options=changes).option_results  # noqa: B018
+
+
+def test_knowing_a_cell_takes_away_its_part_of_the_reserve(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", {"M": grid([100], [50], [("=A1+2*A2", 200)])})
+    normal = {"Distribution": "normal", "Bounds": "68.2689%"}
+    cells = [
+        ranged("M!A1", 92, 108, Name="a", **normal),
+        ranged("M!A2", 47, 53, Name="b", **normal),
+    ]
+    found = simulate(path, cells, ["M!A3"], default_correlation=0).narrowing
+    assert [*found["Quantity"]] == ["a", "b"]
+    assert [*found["Fall"]] == pytest.approx([0.8416 * (10 - 6), 0.8416 * (10 - 8)], abs=0.15)
