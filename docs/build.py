@@ -42,6 +42,8 @@ PICTURES = {
         "review-changes": "Changes",
         "funding": "Funding",
         "learning": "Learning",
+        "options": "Option results",
+        "mitigations": "Mitigation results",
         "outside-view": "Outside view",
     },
     "model": {"simulation": "Brief"},

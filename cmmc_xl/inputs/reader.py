@@ -277,9 +277,11 @@ def once(
 
     @wraps(derive)
     def kept(inputs: Inputs, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        given = parameters.bind(inputs, *args, **kwargs)
-        given.apply_defaults()  # Or naming a default would have the work done twice.
-        call = (derive, given.args[1:])
+        call = (derive, args)
+        if len(args) < len(parameters.parameters) - 1:
+            given = parameters.bind(inputs, *args, **kwargs)
+            given.apply_defaults()  # Or naming a default would have the work done twice.
+            call = (derive, given.args[1:])
         if call not in inputs.derived:
             inputs.being_derived.append({call})
             try:

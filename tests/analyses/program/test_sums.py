@@ -5,7 +5,7 @@ import pytest
 from openpyxl.styles import numbers
 
 import cmmc_xl
-from cmmc_xl import workflow
+from cmmc_xl import Rollup, workflow
 from cmmc_xl.analyses.program.rollup import results
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.reports.changes.snapshot import grids, snapshot
@@ -416,3 +416,9 @@ def test_a_risk_may_name_its_element_in_full(element, parent, tmp_path):
     risks = {"Risks": [["Risk", "Probability", "Impact", "WBS"], ["Strike", 0.5, 40, element]]}
     inputs = through("frames", sheet("1.1,Frame,10; 1.2,Motor,20") | risks, tmp_path)
     assert parents(inputs)["Strike"] == parent
+
+
+def test_a_total_of_two_sums_does_not_part_the_first_from_its_rows():
+    names = "Hull", "Engine", "Mast", "Total ship", "Radar", "Sonar", "Subtotal", "Total"
+    amounts = 103, 57, 21, 181, 31, 47, 78, 259
+    assert Rollup(pd.DataFrame({"Name": names, "Most likely": amounts})).total["point"] == 259

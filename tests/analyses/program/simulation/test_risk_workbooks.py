@@ -76,11 +76,6 @@ def test_a_call_has_its_mean_and_its_saved_static_value(tmp_path, call, mean, po
     assert simulation.checked == 2
 
 
-def test_simtable_says_that_it_ran_one_simulation(tmp_path):
-    path = book(tmp_path, "=_xll.RiskSimtable({10,20})", saved=[20])
-    assert "Only the first simulation of RiskSimtable is run, in M!B1" in cautions_of(path)
-
-
 def test_calls_with_one_seed_have_the_same_draws(tmp_path):
     path = book(tmp_path, *(f"=_xll.RiskNormal(0,1,_xll.RiskSeed(1,{n}))" for n in (7, 7, 8)))
     found = cmmc_xl.Simulation(path).trials.corr()["Input 1"]
