@@ -56,6 +56,9 @@ class _Recalculation(Calculation):
         cells = {*sheet.formulas, *sheet.anchors}
         places = [(sheet, *cell) for cell in cells if (sheet, *cell) not in self.typed]
         moved = {*self._influence.moved(places, 1), *(p for p in self._tables if p[0] is sheet)}
+        # Readers take a formula's saved value to mean that those behind it have theirs too.
+        shown = self.book.shown
+        moved.update(p for p in places if shown.is_pending(p) or self.book.step(p) in shown.stored)
         return sorted(moved, key=lambda place: place[1:])
 
     def calculate(self, step: Step) -> None:

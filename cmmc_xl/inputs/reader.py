@@ -277,7 +277,7 @@ def once(
 
     @wraps(derive)
     def kept(inputs: Inputs, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        call = (derive, args)
+        call: tuple[Any, tuple[Any, ...]] = (derive, args)
         if len(args) < len(parameters.parameters) - 1:
             given = parameters.bind(inputs, *args, **kwargs)
             given.apply_defaults()  # Or naming a default would have the work done twice.

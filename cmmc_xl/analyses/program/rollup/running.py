@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from cmmc_xl.analyses.core.ranges.draws import (
+    compared_with,
     impossible_refusal,
     normal_scores_for,
     pairs_apply,
@@ -60,6 +61,7 @@ def joined(inputs: Inputs) -> "Joined | None":
     """The WBS with the workbook's formulas, if those move any row, or there are output cells."""
     if not read_wbs(inputs).links:
         return None
+    compared_with(inputs)  # It samples from its own inputs, so a rerun beside them needs another.
     # Imported here, so that a plain WBS does not load the evaluator of formulas.
     from cmmc_xl.analyses.program.rollup.joined import join
 

@@ -311,6 +311,10 @@ class Formulas:
         inputs, network = self._inputs, self._network
         saved = {key: saved_amount(inputs, key) for key in {*network.moved, *self.behind}}
         today, amounts = read_wbs(inputs.today).amounts, self._wbs.amounts
+        for key in saved.keys() & self._wbs.links.keys() if self._wbs.zeroed else ():
+            if self._wbs.links[key].role is Role.DIFFERENCE:
+                # The saved sum still has the rows that are left out, which are no difference.
+                saved[key] = today.get(key, 0.0)
         typed = {*network.typed.values(), *network.zeros, *network.held}
         kept = {
             cell: np.full(1, value) for cell, value in kept_values(inputs).items() if cell in typed

@@ -236,6 +236,14 @@ def _in_use(inputs: Inputs) -> list[Marked]:
     def fixes_a_formula(area: Area) -> bool:
         return area not in rows and book.sheet(area.sheet).is_formula(area.top, area.left)
 
+    def is_left_out(area: Area) -> bool:
+        cells = [cell for cell in cells_of(area) if book.number(cell)]
+        return bool(cells) and zeroed.issuperset(cells)
+
+    zeroed = set(read_wbs(inputs).zeroed)
+    gone = {mark.row: "Its line item is not included." for mark in marks if is_left_out(mark.area)}
+    inputs.table(schema.UNCERTAIN).without(gone)
+    marks = [mark for mark in marks if mark.row not in gone]
     return [mark for mark in marks if not mark.is_blank or fixes_a_formula(mark.area)]
 
 

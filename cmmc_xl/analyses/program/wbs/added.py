@@ -1,5 +1,6 @@
 """Entries of Added columns that the hierarchy of the WBS would leave without effect."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -38,8 +39,11 @@ def ask_about_added_prices(records: Records) -> None:
 
 def _refuse_entries_on_headings(records: Records) -> None:
     lines = defaultdict[Area | str, set[int]](set)
-    for (line, _), added in records.grid.added.items():
-        lines[added.where].add(line)
+    grid = records.grid
+    found_width = (grid.own_width or math.inf) if grid.is_found else 0
+    for (line, index), added in grid.added.items():
+        if index >= found_width:
+            lines[added.where].add(line)
     unused = records.exclusions.keys() - {records.lines[row] for row in not_included(records)}
     refused: dict[int, Area | str] = {}
     for where, picked in lines.items():

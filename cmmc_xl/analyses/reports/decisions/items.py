@@ -18,7 +18,7 @@ from cmmc_xl.analyses.program.marks.labels import cells_of
 from cmmc_xl.analyses.program.marks.marked import Marked, marked, read_outputs
 from cmmc_xl.analyses.program.marks.schema import OUTPUTS, UNCERTAIN
 from cmmc_xl.analyses.program.marks.schema import RANGE as CELL_RANGE
-from cmmc_xl.analyses.program.schema import CORRELATIONS, NAME, RISKS, WBS, code_key
+from cmmc_xl.analyses.program.schema import CORRELATIONS, NAME, RISKS, WBS, amount_column, code_key
 from cmmc_xl.analyses.program.wbs.own_inputs import own_inputs
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.cells.addresses import Area
@@ -117,6 +117,16 @@ def row_of(inputs: Inputs, mark: Marked) -> TableRow:
     return TableRow(records, records.lines[mark.row])
 
 
+def row_at(inputs: Inputs, cell: Area) -> TableRow | None:
+    """The row of the WBS or of Risks whose amount is in this cell."""
+    for records in filter(None, map(inputs.find, (WBS, RISKS))):
+        index = records.index(amount_column(records.spec)) or 0
+        for line in {*records.lines, *records.exclusions}:
+            if records.grid.where(line, index) == cell:
+                return TableRow(records, line)
+    return None
+
+
 def code_of(inputs: Inputs, row: TableRow) -> str | None:
     """Its key in the roll-up, if it is a cost there and no sum."""
     return _codes(inputs).get((row.records.spec, row.line)) if inputs.has(WBS) else None
@@ -155,9 +165,9 @@ def _spellings(row: TableRow, names: Sequence[str]) -> list[str]:
     second = row.records.spec.columns[1:2]
     alone = names if second and second[0].header == NAME.header else names[:1]
     if row.records.spec is LOTS:
-        year = shown(row.view.peek(second[0])[0])
+        year = str(row.view.column(second[0])[0])
         names = [*names[:1], year]
-        alone = [*alone, f"{names[0]} FY{year}"]
+        alone = [*alone, f"{names[0]} FY{year}", f"{names[0]} FY{year[2:]}"]
     bare = [split_unit(name)[0] for name in alone]
     return [*alone, *bare, " ".join(names), f"row {row.records.grid.row_number(row.line)}"]
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import cast
 
@@ -19,13 +19,13 @@ from cmmc_xl.analyses.program.marks.labels import cells_of
 from cmmc_xl.analyses.program.marks.marked import Marked, marked
 from cmmc_xl.analyses.program.marks.schema import RANGE as CELL_RANGE
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
-from cmmc_xl.analyses.program.schema import IMPACT, RISKS, WBS
+from cmmc_xl.analyses.program.schema import IMPACT, RISKS, WBS, amount_column
 from cmmc_xl.analyses.program.wbs import fiscal_columns
 from cmmc_xl.analyses.program.wbs.closed import closed_through, reads_years
 from cmmc_xl.analyses.program.wbs.fiscal_columns import read_fiscal_columns
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.timing import read_timings
-from cmmc_xl.analyses.program.wbs.year_cells import closed_cells
+from cmmc_xl.analyses.program.wbs.year_cells import closed_cells, year_cells
 from cmmc_xl.analyses.reports.decisions.cases import Edits
 from cmmc_xl.analyses.reports.decisions.items import (
     ImpliedParent,
@@ -35,6 +35,7 @@ from cmmc_xl.analyses.reports.decisions.items import (
     column_called,
     input_names,
     mark_of,
+    row_at,
     row_of,
 )
 from cmmc_xl.analyses.reports.decisions.values import (
@@ -46,22 +47,33 @@ from cmmc_xl.analyses.reports.decisions.values import (
 )
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell
+from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.formulas import links
 from cmmc_xl.formulas.sheet import area_of
-from cmmc_xl.inputs.declare import INCLUDE, RAW, Column
+from cmmc_xl.inputs.declare import INCLUDE, NUMBER, RAW, Column
 from cmmc_xl.inputs.edits import TableEdit
 from cmmc_xl.inputs.grid import Grid, split_unit
 from cmmc_xl.inputs.reader import Inputs
-from cmmc_xl.inputs.records import parse
+from cmmc_xl.inputs.records import Records, parse
 from cmmc_xl.inputs.settings import SETTING, SETTINGS, Given
 from cmmc_xl.inputs.settings import VALUE as SETTING_VALUE
-from cmmc_xl.inputs.typed import BadValue, is_blank, key, number, quote, shown, suggestion
+from cmmc_xl.inputs.typed import (
+    BadValue,
+    is_blank,
+    key,
+    number,
+    number_in,
+    quote,
+    shown,
+    suggestion,
+)
 
 _CLEARS = ("blank", "(blank)", "clear")
 INCLUDES = {
     **dict.fromkeys(("no", "n", "false", "leaveout", "leftout", "exclude", "remove", "drop"), "no"),
     **dict.fromkeys(("yes", "y", "true", "include"), "yes"),
 }
+_ADD_THE_YEAR = "Add that year to your sheet, or let a schedule move the years."
 _VALUES = {WBS: LIKELY, RISKS: IMPACT, UNCERTAIN: CELL_RANGE.likely, LOTS: QUANTITY}
 """What a blank Column means."""
 _FIGURES = [column.header for column in RANGE.figures]
@@ -137,8 +149,8 @@ class Lever:
             return self._of_mark(mark, value)
         if self.column in (LIKELY, IMPACT) and value is not None:
             return self._of_amount(self.item, self.column, value)
-        if self.column in (START_YEAR, YEARS, END_YEAR, PROFILE):
-            self._refuse_if_by_year(self.item)
+        if self.column in (START_YEAR, YEARS, END_YEAR, PROFILE) and self._is_by_year(self.item):
+            return self._of_start(self.item, value)
         return self._typed(self.item, self.column, value)
 
     def clearing(self, value: Cell) -> Edits:
@@ -177,7 +189,12 @@ class Lever:
 
     def _of_cell(self, cell: Area, value: Cell) -> Edits:
         old = formatted_values(self.inputs, [cell])[cell]
-        return self._with_ranges({cell: for_cell(old, value, from_1904(self.inputs))})
+        value = for_cell(old, value, from_1904(self.inputs))
+        row = row_at(self.inputs, cell)
+        link = read_wbs(self.inputs).links.get(code_of(self.inputs, row) or TOTAL) if row else None
+        if link and link.role is Role.ROW and link.parts and isinstance(value, float):
+            return self._of_link(link, value * link.weight * link.amount[0][1])
+        return self._with_ranges({cell: value})
 
     def _with_ranges(self, cells: dict[Area, Cell]) -> Edits:
         """A Most likely on Uncertain cells would otherwise stand in for the new value."""
@@ -207,7 +224,7 @@ class Lever:
         amount = AMOUNT.parse(value, unit)
         if row.records.grid.is_found and code in wbs.links:
             return self._of_link(wbs.links[code], amount)
-        edits = self._of_years(row, likely, amount)
+        edits = self._of_years(row, amount)
         is_their_sum = is_blank(row.view.peek(likely)[0]) or _adds_its_years(inputs, row, likely)
         if edits is None or not is_their_sum:
             edits = (edits or Edits()) | self._typed(row, likely, amount)
@@ -235,28 +252,79 @@ class Lever:
                 cells[cell] = book.number(cell) * amount / whole
         return self._with_ranges(cells)
 
-    def _of_years(self, row: TableRow, likely: Column, amount: float) -> Edits | None:
-        """For a row with amounts in fiscal-year columns, those of its open years in proportion."""
-        wbs = read_wbs(self.inputs)
-        records, index = wbs.places[code_of(self.inputs, row) or ""]
-        whole = fiscal_columns.totals(self.inputs, records, likely, wbs.unit_setting)[index]
-        fiscal = (
-            read_fiscal_columns(self.inputs, records, likely, wbs.unit_setting) if whole else None
-        )
-        if not (whole and fiscal and fiscal.columns):
-            return None
-        values = dict(zip(fiscal.columns, fiscal.values[fiscal.rows[row.line]], strict=True))
-        years = [y for y in values if values[y] and y > (closed_through(self.inputs) or 0)]
-        factor = _to_scale(amount, whole, math.fsum(values[year] for year in years))
-        columns = (fiscal.columns[year] for year in years)
-        edits = (self._typed(row, c, (row.view.numbers(c)[0] or 0) * factor) for c in columns)
-        return reduce(or_, edits)
+    def _by_year(self, row: TableRow) -> dict[int, float]:
+        """The amounts in its table's fiscal-year columns, if those are what it costs."""
+        if (code := code_of(self.inputs, row)) is None:
+            return {}
+        wbs, likely = read_wbs(self.inputs), amount_column(row.records.spec)
+        records, index = wbs.places[code]
+        if fiscal_columns.totals(self.inputs, records, likely, wbs.unit_setting)[index] is None:
+            return {}
+        fiscal = read_fiscal_columns(self.inputs, records, likely, wbs.unit_setting)
+        return dict(zip(fiscal.columns, fiscal.values[fiscal.rows[row.line]].tolist(), strict=True))
 
-    def _refuse_if_by_year(self, row: TableRow) -> None:
+    def _of_years(self, row: TableRow, amount: float) -> Edits | None:
+        """Those that are open move in proportion."""
+        if not any((values := self._by_year(row)).values()):
+            return None
+        years = [y for y in values if values[y] and y > (closed_through(self.inputs) or 0)]
+        factor = _to_scale(
+            amount, math.fsum(values.values()), math.fsum(map(values.__getitem__, years))
+        )
+        fiscal = read_fiscal_columns(self.inputs, row.view, LIKELY, None).columns
+        columns = (fiscal[year] for year in years)
+        return reduce(
+            or_, (self._typed(row, c, (row.view.numbers(c)[0] or 0) * factor) for c in columns)
+        )
+
+    def change_in_total(self, value: Cell) -> float | None:
+        """How far a new value for one of a row's years moves their sum."""
+        year = _year_of(self.column.header) if self.column else 0
+        if not (year and isinstance(self.item, TableRow) and (values := self._by_year(self.item))):
+            return None
+        return (number_in(value) or 0.0) - values.get(year, 0.0)
+
+    def following_its_years(self, change: float) -> Edits:
+        """For a Most likely that stands beside the years that it adds up."""
+        assert isinstance(self.item, TableRow)
+        assert self.column
+        total = self.item.view.numbers(self.column)[0]
+        return Edits() if total is None else self._typed(self.item, self.column, total + change)
+
+    def _is_by_year(self, row: TableRow) -> bool:
         code = code_of(self.inputs, row)
-        if code and reads_years(self.inputs) and read_timings(self.inputs).rows[code].by_column:
+        return bool(
+            code and reads_years(self.inputs) and read_timings(self.inputs).rows[code].by_column
+        )
+
+    def _of_start(self, row: TableRow, value: Cell) -> Edits:
+        """For a row with fiscal-year columns, what its open years hold moves along."""
+        inputs, code = self.inputs, code_of(self.inputs, row) or ""
+        start = parse(START_YEAR, value) if self.column is START_YEAR else None
+        if start is None or start != int(start):
             cause = f"{quote(row.label)} has its years in fiscal-year columns."
-            raise BadValue(cause, "Change those, each with its header under Column.")
+            raise BadValue(cause, "Give a whole Start year, or each year's header under Column.")
+        through, cells = closed_through(inputs) or 0, {}
+        if is_found := row.records.grid.is_found:
+            cells = {
+                each.year: each.cell for each in year_cells(inputs, read_wbs(inputs).links[code])
+            }
+            held: dict[int, Cell] = {y: workbook(inputs).number(cell) for y, cell in cells.items()}
+        else:
+            fiscal = read_fiscal_columns(inputs, row.view, LIKELY, None).columns
+            held = {year: row.view.peek(column)[0] for year, column in fiscal.items()}
+        moving = {year: cell for year, cell in held.items() if year > through and number_in(cell)}
+        if not moving or start <= through:
+            raise BadValue("Closed years cannot change.", "Move open years to open years.")
+        later = int(start) - min(moving)
+        moved = dict.fromkeys(moving, 0.0) | {year + later: cell for year, cell in moving.items()}
+        if is_found:
+            if lacking := moved.keys() - cells.keys():
+                raise BadValue(f"This row has no cell for FY{min(lacking)}.", _ADD_THE_YEAR)
+            return Edits({cells[year]: cell for year, cell in moved.items()})
+        edits = (self._typed(row, _year_column(row.records, y), cell) for y, cell in moved.items())
+        total = replace(self, column=amount_column(row.records.spec)).following_its_years(0)
+        return reduce(or_, edits, Edits() if moved.keys() <= held.keys() else total)
 
     def _typed(self, row: TableRow, column: Column, value: Cell) -> Edits:
         """In the workbook's own cell where there is one, so that formulas follow."""
@@ -303,6 +371,10 @@ def lever_for(inputs: Inputs, item: Item, header: str, value: Cell, where: Area 
         return Lever(inputs, item, _VALUES[spec], where)
     if lever := _beside(inputs, item, Column(header, RAW, ""), where):
         return lever
+    if _year_of(header) and spec in (WBS, RISKS):
+        if item.records.grid.is_found:
+            raise BadValue(f"This row has no cell for {header}.", _ADD_THE_YEAR)
+        return Lever(inputs, item, _year_column(item.records, _year_of(header)), where)
     known = [*filter(None, item.records.header.titles), *(c.header for c in spec.columns)]
     if not header:
         raise BadValue(f"A row of {spec.name} has several values.", "Say which, under Column.")
@@ -318,14 +390,30 @@ def _beside(inputs: Inputs, row: TableRow, column: Column, where: Area | str) ->
         return None
     known = survey(inputs)
     sheet = known.book.sheet(own.sheet)
-    year = periods([column.header]).get(0)
+    year = _year_of(column.header)
     for across in range(1, sheet.saved.shape[1]):
         place = sheet, own.top, across
         title, period = known.captions.header(place), known.captions.period(place)
         is_named = key(column.header) in (key(title), key(split_unit(title)[0]))
-        if is_named or (year and year.year and period and period.year == year.year):
+        if is_named or (year and period and period.year == year):
             return Lever(inputs, area_of(place), None, where)
     return None
+
+
+def _year_of(header: str) -> int:
+    period = periods([header]).get(0)
+    return (period and period.year) or 0
+
+
+@cache
+def _new_year(year: int) -> Column:
+    return Column(f"FY{year}", NUMBER, "")
+
+
+def _year_column(records: Records, year: int) -> Column:
+    """The table's own for that year, however it is headed, or else a new one."""
+    own = (column for column in records.used.values() if _year_of(column.header) == year)
+    return next(own, _new_year(year))
 
 
 def _is_own(grid: Grid, line: int, index: int) -> bool:

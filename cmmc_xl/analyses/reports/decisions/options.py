@@ -20,8 +20,9 @@ from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.marks.labels import cells_of
 from cmmc_xl.analyses.program.marks.marked import marked
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
+from cmmc_xl.analyses.program.schema import amount_column
 from cmmc_xl.analyses.reports.decisions.cases import Edits, read_areas
-from cmmc_xl.analyses.reports.decisions.items import item_in
+from cmmc_xl.analyses.reports.decisions.items import TableRow, item_in, row_at
 from cmmc_xl.analyses.reports.decisions.levers import INCLUDES, Lever, lever_for
 from cmmc_xl.analyses.reports.decisions.simtables import simtables_read
 from cmmc_xl.analyses.reports.decisions.values import like, plain_number
@@ -32,7 +33,7 @@ from cmmc_xl.formulas.influence import Influence
 from cmmc_xl.inputs.declare import INCLUDE, Column
 from cmmc_xl.inputs.misspellings import fits
 from cmmc_xl.inputs.reader import Inputs, once
-from cmmc_xl.inputs.records import Records
+from cmmc_xl.inputs.records import Records, parse
 from cmmc_xl.inputs.typed import BadValue, key, quote, shown
 
 _SOLVES = {"solve": False, "?": False, "solvewhole": True}
@@ -58,6 +59,8 @@ class Option:
     unknown: Unknown | None = None
     typed_at: dict[object, Area | str] = field(default_factory=dict)
     """For each cell, entry and setting that it sets, the Value that does."""
+    totals: dict[TableRow, float] = field(default_factory=dict)
+    """How far its changes to single years move each row's Most likely."""
 
 
 @once
@@ -90,12 +93,18 @@ def _typed_options(inputs: Inputs) -> list[Option]:
             option = options.setdefault(key(name), Option(name, records.where(row, OPTION)))
             column = ITEM
             item = item_in(inputs, records, row, header or "")
+            if isinstance(item, Area) and not header and key(shown(value)) in INCLUDES:
+                item = row_at(inputs, item) or item
             column = COLUMN
             lever = lever_for(inputs, item, header or "", value, records.where(row, VALUE))
             column = VALUE
             _add(option, lever, value)
         except BadValue as bad:
             records.problems.add(records.where(row, column), bad.cause, bad.remedy)
+    for option in options.values():
+        for changed, change in option.totals.items():
+            total = Lever(inputs, changed, amount_column(changed.records.spec), option.where)
+            option.edits = total.following_its_years(change) | option.edits
     records.parsed[ITEM.header] = dict(zip(records.lines, records.cells(ITEM), strict=True))
     records.parsed[OPTION.header] = names
     return [*options.values()]
@@ -127,10 +136,18 @@ def _add(option: Option, lever: Lever, value: Cell) -> None:
             raise BadValue("An option can solve for only one value.", "Make this another option.")
         option.unknown = _unknown(lever, _SOLVES[word])
         edits = lever.edits(like(lever.now, option.unknown.start))
+        if fixed := _uncertain_formulas(lever.inputs, edits.cells):
+            cause = f"A value in {fixed[0]} would take away the uncertainty that its formula has."
+            raise BadValue(cause, "Solve for a cell that this formula reads.")
     else:
         edits = lever.edits(value)
         option.edits = lever.clearing(value) | option.edits | edits
         option.changes.append(in_words(lever, value))
+        if (
+            isinstance(lever.item, TableRow)
+            and (change := lever.change_in_total(value)) is not None
+        ):
+            option.totals[lever.item] = option.totals.get(lever.item, 0.0) + change
     entries = ((edit.table, edit.line, edit.column) for edit in edits.entries)
     for place in (*edits.cells, *entries, *edits.settings):
         if (earlier := option.typed_at.setdefault(place, lever.where)) != lever.where:
@@ -149,8 +166,9 @@ def _unknown(lever: Lever, is_whole: bool) -> Unknown:
 
 def in_words(lever: Lever, value: Cell) -> str:
     if lever.column is INCLUDE:
-        is_in = INCLUDES.get(key(shown(value))) == "yes"
-        return f"{'With' if is_in else 'Without'} {lever.label}"
+        is_in = parse(INCLUDE, INCLUDES.get(key(shown(value)), value))
+        is_a_range = isinstance(lever.item, TableRow) and lever.item.records.spec is UNCERTAIN
+        return f"{'With' if is_in else 'Without'} {'the range of ' * is_a_range}{lever.label}"
     if isinstance(value, Percent):
         return f"{lever.label}: {value * 100:.6g}%"
     is_short = type(value) is float and abs(value) < 1e6

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS
 from cmmc_xl.analyses.core.money.kinds import is_dash
-from cmmc_xl.analyses.core.phrases import figure
+from cmmc_xl.analyses.core.phrases import figure, listing
 from cmmc_xl.analyses.core.ranges.reader import RangeRow
 from cmmc_xl.analyses.core.ranges.schema import AMOUNT, SHARE
 from cmmc_xl.analyses.program.schema import (
@@ -62,7 +62,7 @@ def read_mitigations(inputs: Inputs) -> list[Mitigation]:
             found.append(mitigation)
     if faults.found:
         first, *others = faults.found
-        more = f" So {'are' if others[1:] else 'is'} {len(others):,} more." if others else ""
+        more = f" See also {listing([str(each.where) for each in others], 4)}." if others else ""
         inputs.cautions[f"A mitigation is left out. {first}{more}"] = None
     if len(found) > MAX_MITIGATIONS:
         said = f"There are {len(found):,} mitigations, and none is ranked beyond a limit of"

@@ -100,6 +100,21 @@ def test_a_new_amount_moves_only_the_open_years():
     assert found[1]["Point estimate"] == pytest.approx(10 + 40 * 1.1 + 40 * 1.21)
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [option("1", 2028, "Start year")],
+        [option("1", 0, "FY2027"), option("1", 20, "FY28"), option("1", 30, "FY2029")],
+    ],
+)
+@pytest.mark.parametrize("total", [None, 60])
+def test_amounts_by_year_can_move_past_the_last_column(changes, total):
+    wbs = [row("1", Most_likely=total, FY2026=10, FY2027=20, FY2028=30)]
+    given = settings(Base_year=2026, Inflation=0.1, Actuals_through=2026)
+    found = results({"WBS": wbs, "Settings": given, "Options": changes})
+    assert found[1]["Point estimate"] == pytest.approx(10 + 20 * 1.1**2 + 30 * 1.1**3)
+
+
 def test_a_new_end_replaces_a_relative_one_and_a_blank_name_continues():
     wbs = [
         row("1", Most_likely=100, Below=0.1, Above=0.2, Bounds="absolute", Distribution="uniform")

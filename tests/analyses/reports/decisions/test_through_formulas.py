@@ -1,5 +1,6 @@
 """Options in workbooks whose own formulas give the total."""
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -10,7 +11,7 @@ from cmmc_xl.cells.problems import InputError
 from cmmc_xl.cells.values import Formula
 from cmmc_xl.publish.input_tables import append_rows
 from tests.support.simulation import calculated, grid, ranged, simulate, workbook
-from tests.support.started import give_ranges, set_settings, started
+from tests.support.started import fill, give_ranges, set_settings, started
 
 
 def sheets(quantity=10, support=300, fee=0.1):
@@ -30,11 +31,7 @@ def sheets(quantity=10, support=300, fee=0.1):
 def made(path, *changes, **values):
     started(path, "Cost!B6", systemic=True, **sheets(**values))
     give_ranges(path, {name: {"Below": 0.1, "Above": 0.4} for name in ("Unit price", "Support")})
-    if changes:
-        changed(path, lambda host: workflow.add_sheet(host, "Options"))
-        rows = [dict(zip(("Option", "Item", "Column", "Value"), c, strict=True)) for c in changes]
-        changed(path, lambda host: append_rows(host, "CMMC_Options", rows))
-    return path
+    return with_options(path, *changes) if changes else path
 
 
 def table(path, name):
@@ -115,3 +112,86 @@ def test_knowing_a_cell_takes_away_its_part_of_the_reserve(tmp_path):
     found = simulate(path, cells, ["M!A3"], default_correlation=0).narrowing
     assert [*found["Quantity"]] == ["a", "b"]
     assert [*found["Fall"]] == pytest.approx([0.8416 * (10 - 6), 0.8416 * (10 - 8)], abs=0.15)
+
+
+def with_options(path, *changes):
+    changed(path, lambda host: workflow.add_sheet(host, "Options"))
+    rows = [dict(zip(("Option", "Item", "Column", "Value"), c, strict=True)) for c in changes]
+    changed(path, lambda host: append_rows(host, "CMMC_Options", rows))
+    return path
+
+
+def branches(path, markup, ranged):
+    rows = [["Item", "Cost"], ["Design", 1000], ["Build", 2000], ["Hardware", "=SUM(B2:B3)"]]
+    rows += [
+        ["Code", 700],
+        ["Test", 300],
+        ["Software", f"=SUM(B5:B6){markup}"],
+        ["Total", "=B4+B7"],
+    ]
+    started(path, "E!B8", **calculated(E=rows))
+    ends = {"Below": 0, "Above": 0.5, "Bounds": "absolute", "Distribution": "uniform"}
+    fill(path, "UncertainCells", "Name", {ranged[0]: {"Cell": ranged[1], **ends}})
+    return path
+
+
+@pytest.mark.parametrize(
+    ("markup", "ranged", "item", "point", "budget"),
+    [
+        ("", ("Build", "E!B3"), "Build", 2000, 2000),
+        ("", ("Build", "E!B3"), "E!B3", 2000, 2000),
+        ("", ("Build", "E!B3"), "Software", 3000, 3800),
+        ("", ("Software", "E!B7"), "Code", 3300, 3420),
+        ("", ("Software", "E!B7"), "Software", 3000, 3000),
+        ("*1.1", ("Test", "E!B6"), "Code", 3330, 3462),
+        ("*1.1", ("Software", "E!B7"), "Code", 3330, 3462),
+    ],
+)
+def test_what_is_left_out_takes_its_range_along(tmp_path, markup, ranged, item, point, budget):
+    path = with_options(branches(tmp_path / "a.xlsx", markup, ranged), ("A", item, None, "no"))
+    found = table(path, "OptionResults")[1]
+    assert [found["Point estimate"], found["P80"]] == pytest.approx([point, budget], 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("ranged", "fall"), [(("Build", "E!B3"), 300), (("Software", "E!B7"), 150)]
+)
+def test_knowing_a_line_item_with_its_own_range(tmp_path, ranged, fall):
+    set_settings(path := branches(tmp_path / "a.xlsx", "", ranged), Reports="narrowing")
+    (found,) = table(path, "Narrowing")
+    assert found["Fall"] == pytest.approx(fall, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("change", "years"),
+    [
+        (("Build", "FY28", 990), (550, 1089, 0)),
+        (("E!F3", None, 750), (275, 550, 0)),
+        (("Build", "Start year", 2028), (0, 550, 1100)),
+    ],
+)
+def test_a_fee_follows_by_year_where_a_script_saved_no_values(tmp_path, change, years):
+    book = openpyxl.Workbook()
+    book.active.title = "E"
+    for cells in (
+        ["Item", "FY26", "FY27", "FY28", "FY29", "Total"],
+        ["Design", 1000, 0, 0, 0, "=SUM(B2:E2)"],
+        ["Build", 0, 500, 1000, 0, "=SUM(B3:E3)"],
+        ["Fee", *(f"=0.1*({c}2+{c}3)" for c in "BCDE"), "=SUM(B4:E4)"],
+        ["Total", *(f"=SUM({c}2:{c}4)" for c in "BCDEF")],
+    ):
+        book.active.append(cells)
+    book.save(path := tmp_path / "a.xlsx")
+    started(path, "E!F5")
+    set_settings(path, Base_year=2026, Inflation=0.1, Actuals_through=2026)
+    found = table(with_options(path, ("A", *change)), "OptionResults")[1]
+    expected = 1100 + sum(amount * 1.1**n for n, amount in enumerate(years, 1))
+    assert found["Point estimate"] == pytest.approx(expected)
+
+
+def test_solving_may_not_type_away_a_formulas_uncertainty(tmp_path):
+    set_settings(
+        path := made(tmp_path / "a.xlsx", ("A", "Aircraft", None, "solve")), Funded_amount=900
+    )
+    with pytest.raises(InputError, match="Solve for a cell that this formula reads"):
+        table(path, "DesignToCost")
