@@ -83,6 +83,8 @@ class TableSpec:
     """Its rows are finished work, so "closed" is no reason to leave one out."""
     own_sums: bool = False
     """Its reader tells which rows are sums, and leaves out rows itself, as they count in those."""
+    is_usual_name: bool = False
+    """Offices have sheets of this name, so a plain one is ours only with all required headers."""
     unpivot: "Callable[[Grid], Unpivoted | None] | None" = None
     """Rearranges another usual layout, such as a matrix. It gives None for any other grid."""
 

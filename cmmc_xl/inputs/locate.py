@@ -209,7 +209,7 @@ class Finder:
         """The sheet of that name, unless it lacks more than so many of the required headers."""
         if (place := self.sheet(spec.name)) is None:
             return None
-        start = self.start(place)
+        start, lacking = self.start(place), 0 if spec.is_usual_name else lacking
         header = find_header(spec, start)
         meant = any(header.titles) and len(header.missing(spec)) <= lacking
         if not lacking:  # A loose alias alone, such as "Description", does not make a sheet ours.

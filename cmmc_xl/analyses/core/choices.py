@@ -52,6 +52,7 @@ OPTIONS = TableSpec(
     "Optional. List other ways to do it, with a row for each thing that differs.",
     [OPTION, ITEM, COLUMN, VALUE, INCLUDE, NOTE],
     limit=1_000,
+    is_usual_name=True,
 )
 
 

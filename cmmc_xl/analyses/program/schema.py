@@ -18,6 +18,7 @@ from cmmc_xl.analyses.core.ranges.schema import (
 )
 from cmmc_xl.analyses.program.budget_layouts import as_long_budget
 from cmmc_xl.analyses.program.matrix import as_pairs
+from cmmc_xl.analyses.program.tasks.schema import DELAY_COLUMNS, TIME_COLUMNS
 from cmmc_xl.cells.values import Cell, Date
 from cmmc_xl.inputs.declare import (
     INCLUDE,
@@ -149,6 +150,7 @@ WBS = TableSpec(
         POINT,
         SPENT,
         *PHASING_COLUMNS,
+        *TIME_COLUMNS,
         ASK,
         ROW_EXPERT,
         INCLUDE,
@@ -230,6 +232,7 @@ RISKS = TableSpec(
         PERCENT_OF,
         MOVES_WITH,
         *PHASING_COLUMNS,
+        *DELAY_COLUMNS,
         *MITIGATION_COLUMNS,
         ASK,
         ROW_EXPERT,

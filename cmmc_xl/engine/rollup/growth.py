@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from cmmc_xl.engine.arrays import Flags, Floats
 from cmmc_xl.engine.measures import POINTS, Outcomes
-from cmmc_xl.engine.sampling import midpoints
+from cmmc_xl.engine.sampling import generator, midpoints
 
 CAP = 10.0
 """No draw is more than so many times the median, or less than that share of it.
@@ -174,6 +174,11 @@ def factors(growth: Growth, count: int) -> Floats:
     spread = growth.quantiles(midpoints(count)) - growth.median
     multiples: Floats = np.exp(SHARE_OF_SPREAD * spread)
     return multiples
+
+
+def in_trial_order(ordered: Floats, seed: int) -> Floats:
+    """Rising values, put in the order that the trials' systemic growth of cost has."""
+    return generator(seed, "systemic risk").permutation(ordered)
 
 
 def _mixture(fitted: Floats, counts: Floats, count: int) -> Floats:

@@ -12,6 +12,7 @@ from cmmc_xl.analyses.reports.changes.snapshot import grids, snapshot
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.hosts.file import FileHost
 from cmmc_xl.workflow import review
+from tests.support import simulation
 from tests.support.doors import DOORS, WORKBOOKS, account, answering, question, scripted, through
 from tests.support.program import on_file
 
@@ -422,3 +423,11 @@ def test_a_total_of_two_sums_does_not_part_the_first_from_its_rows():
     names = "Hull", "Engine", "Mast", "Total ship", "Radar", "Sonar", "Subtotal", "Total"
     amounts = 103, 57, 21, 181, 31, 47, 78, 259
     assert Rollup(pd.DataFrame({"Name": names, "Most likely": amounts})).total["point"] == 259
+
+
+def test_the_first_branch_is_no_grand_total_that_passes_other_rows_over(tmp_path):
+    rows = [["WBS", "Most likely", "Percent of"], ["1", "=SUM(B3:B5)"], ["1.1", 100], ["1.2", 250]]
+    rows += [["1.3", 20], ["2", 0.1, "1"], ["3", 20]]
+    cells = simulation.grid(*simulation.calculated(WBS=rows)["WBS"])
+    path = simulation.workbook(tmp_path / "a.xlsx", {"WBS": cells}, formats={"WBS!B6": "%"})
+    assert cmmc_xl.refresh(path)["Rollup"]["Point estimate"].iloc[-1] == 427

@@ -67,7 +67,9 @@ def _take_mark_up(outline: Hierarchy, node: Node) -> None:
 def _take_sums_passed_over(outline: Hierarchy) -> None:
     """A total that takes a row, but not the rows beside it that add up to it, takes it as a sum."""
     priced = [node for node in outline.nodes if node.row is not None and node.amount]
-    ends = priced[:1] + priced[-1:]
+    # The first of several coded branches is no grand total, though it comes first.
+    is_one_branch = sum(bool(node.code) for node in outline.total.children) < 2
+    ends = [node for node in priced[:1] + priced[-1:] if is_one_branch or not node.children]
     for total in [node for node in priced if node.line.adds and (node.line.label or node in ends)]:
         costs = in_order(outline.total.costs())
         others = set(costs).difference(_reached(outline, total.line.adds))

@@ -92,13 +92,13 @@ class Joined:
             records.remark(row, "Its formula reads uncertain amounts, which give its range.")
         if not element.varies:
             cause = f"{wbs.shown(code)} has no range of its own, as its formula gives it one."
+            remedy = "Correlate its uncertain cells instead, or its draws with RiskCorrmat."
+            if code in wbs.marks:
+                cause = f"{wbs.shown(code)} is an uncertain cell, which pairs only with another."
+                remedy = "To pair it with a row or a risk, give its range on Added columns instead."
             places = [pair.where for codes, pair in wbs.pairs.items() if code in codes]
             for where in places + ([records.where(row, MOVES_WITH)] if element.group else []):
-                self._inputs.problems.add(
-                    where,
-                    cause,
-                    "Correlate its uncertain cells instead, or its draws with RiskCorrmat.",
-                )
+                self._inputs.problems.add(where, cause, remedy)
 
     def roll_up(self, program: Program, normal: NormalScores) -> TreeTrials:
         """Rows share the cells' common factor, and so have the default correlation with them."""

@@ -15,7 +15,6 @@ from cmmc_xl.analyses.program.rollup.coverage import coverage, likely_points
 from cmmc_xl.analyses.program.rollup.running import read_program, sums_of_rows
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.engine.rollup import growth
-from cmmc_xl.engine.sampling import generator
 from cmmc_xl.inputs.reader import Inputs, once
 
 
@@ -81,7 +80,7 @@ def systemic_risk(inputs: Inputs) -> SystemicRisk | None:
     if not sums.covered.any():
         return None
     ordered = growth.factors(growth_of(inputs), inputs.setting(TRIALS))
-    factors = generator(inputs.setting(SEED), "systemic risk").permutation(ordered)
+    factors = growth.in_trial_order(ordered, inputs.setting(SEED))
     by = math.exp(shift(inputs)) if sums.shifted.any() else 1.0
     moved = (by - 1) * sums.shifted
     trials = (sums.covered + moved) * factors - sums.covered

@@ -7,6 +7,7 @@ from typing import Any, cast
 from cmmc_xl.analyses import inputs_from
 from cmmc_xl.analyses.core.choices import DISCOUNT_RATE, OPTIONS
 from cmmc_xl.analyses.core.estimate import Estimate
+from cmmc_xl.analyses.core.experts.views import pooled
 from cmmc_xl.analyses.core.money.schema import BASE_YEAR
 from cmmc_xl.analyses.core.ranges.draws import compared_with
 from cmmc_xl.analyses.core.rerun import Overrides, rerun
@@ -24,6 +25,7 @@ from cmmc_xl.analyses.program.rollup.systemic import is_wanted, shift, systemic_
 from cmmc_xl.analyses.program.schema import WBS
 from cmmc_xl.analyses.program.wbs.outline import table_before, wbs_outline
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.reports.decisions.views import ViewChange, changed_views
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import InputError, refusal
 from cmmc_xl.cells.values import Cell
@@ -52,10 +54,19 @@ class Edits:
     settings: dict[str, Given] = field(default_factory=dict)
     simulation: int = 0
     """Which value each RiskSimtable has, from 0."""
+    views: list[ViewChange] = field(default_factory=list)
 
     def __or__(self, later: "Edits") -> "Edits":
         cells, entries = self.cells | later.cells, self.entries + later.entries
-        return Edits(cells, entries, self.settings | later.settings, self.simulation)
+        settings, views = self.settings | later.settings, self.views + later.views
+        return Edits(cells, entries, settings, self.simulation, views)
+
+    @property
+    def values(self) -> dict[object, Cell]:
+        """What is typed, by cell, by place in a table, or by setting."""
+        entries = {(edit.table, edit.line, edit.column): edit.cell for edit in self.entries}
+        settings = {name: given.value for name, given in self.settings.items()}
+        return dict([*self.cells.items(), *entries.items(), *settings.items()])
 
 
 def decided(inputs: Inputs) -> Subject:
@@ -96,6 +107,8 @@ def edited(inputs: Inputs, edits: Edits) -> Inputs:
         readings[table_before] = wbs_outline(inputs).sheet
     other = inputs_from(grids, host, shared, edits.settings, edits.entries, readings)
     _refuse_other_terms(inputs, other)
+    if edits.views:
+        other.take({pooled: changed_views(pooled(other), edits.views)})
     if _outside_view(other) == _outside_view(inputs):
         other.take(_held(inputs))
     read_models(other)

@@ -19,8 +19,10 @@ from cmmc_xl.analyses.program.marks.marked import Marked, marked, read_outputs
 from cmmc_xl.analyses.program.marks.schema import OUTPUTS, UNCERTAIN
 from cmmc_xl.analyses.program.marks.schema import RANGE as CELL_RANGE
 from cmmc_xl.analyses.program.schema import CORRELATIONS, NAME, RISKS, WBS, amount_column, code_key
+from cmmc_xl.analyses.program.wbs.outline import wbs_outline
 from cmmc_xl.analyses.program.wbs.own_inputs import own_inputs
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.program.wbs.risks import risk_rows
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import Problems
 from cmmc_xl.formulas import links
@@ -115,6 +117,15 @@ def mark_of(inputs: Inputs, row: TableRow) -> Marked | None:
 def row_of(inputs: Inputs, mark: Marked) -> TableRow:
     records = inputs.table(UNCERTAIN)
     return TableRow(records, records.lines[mark.row])
+
+
+def same_amount(inputs: Inputs, row: TableRow) -> list[TableRow]:
+    """The further rows that are other experts' views of this one."""
+    if row.records.spec not in (WBS, RISKS) or not inputs.has(WBS):
+        return []
+    same_rows = wbs_outline(inputs).same_rows if row.records.spec is WBS else risk_rows(inputs)
+    same = same_rows.by_line.get(row.line)
+    return [TableRow(row.records, line) for line in same.lines[1:]] if same else []
 
 
 def row_at(inputs: Inputs, cell: Area) -> TableRow | None:
@@ -276,7 +287,7 @@ def _one_of(inputs: Inputs, found: Sequence[Item], name: str, header: str) -> It
     if [row.records.spec for row in rows] == [WBS, UNCERTAIN] and _are_one(inputs, *rows):
         has_range = column_called(rows[1].records, header) in CELL_RANGE.all if header else False
         return rows[has_range]
-    if len(found) == 1:
+    if len(found) == 1 or (len(rows) == len(found) and rows[1:] == same_amount(inputs, rows[0])):
         return found[0]
     ways = [f"{row.records.spec.name}: {row.label}" for row in rows] or [*map(str, found)]
     if len(set(ways)) < len(ways):

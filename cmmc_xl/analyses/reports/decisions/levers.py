@@ -1,13 +1,15 @@
 """What must be typed, and where, to give one thing a new value."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import reduce
 from operator import or_
 from typing import cast
 
 from cmmc_xl.analyses.core.choices import VALUE
-from cmmc_xl.analyses.core.money.periods import periods
+from cmmc_xl.analyses.core.experts.topics import topics
+from cmmc_xl.analyses.core.experts.views import pooled
 from cmmc_xl.analyses.core.money.schema import END_YEAR, PROFILE, START_YEAR, YEARS
 from cmmc_xl.analyses.core.ranges.schema import AMOUNT, LIKELY, RANGE
 from cmmc_xl.analyses.models.learning.schema import LOTS, QUANTITY
@@ -19,13 +21,19 @@ from cmmc_xl.analyses.program.marks.labels import cells_of
 from cmmc_xl.analyses.program.marks.marked import Marked, marked
 from cmmc_xl.analyses.program.marks.schema import RANGE as CELL_RANGE
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
-from cmmc_xl.analyses.program.schema import IMPACT, RISKS, WBS, amount_column
-from cmmc_xl.analyses.program.wbs import fiscal_columns
-from cmmc_xl.analyses.program.wbs.closed import closed_through, reads_years
-from cmmc_xl.analyses.program.wbs.fiscal_columns import read_fiscal_columns
+from cmmc_xl.analyses.program.schema import IMPACT, RISKS, WBS
+from cmmc_xl.analyses.program.tasks.schema import DURATION, SCHEDULE
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
-from cmmc_xl.analyses.program.wbs.timing import read_timings
-from cmmc_xl.analyses.program.wbs.year_cells import closed_cells, year_cells
+from cmmc_xl.analyses.reports.decisions.by_year import (
+    ADD_THE_YEAR,
+    amounts_by_year,
+    cells_scaled,
+    columns_scaled,
+    is_by_year,
+    started_in,
+    year_column,
+    year_of,
+)
 from cmmc_xl.analyses.reports.decisions.cases import Edits
 from cmmc_xl.analyses.reports.decisions.items import (
     ImpliedParent,
@@ -38,23 +46,23 @@ from cmmc_xl.analyses.reports.decisions.items import (
     row_at,
     row_of,
 )
+from cmmc_xl.analyses.reports.decisions.placing import Typist
 from cmmc_xl.analyses.reports.decisions.values import (
     as_entered,
     for_cell,
-    for_column,
     like,
     plain_number,
 )
+from cmmc_xl.analyses.reports.decisions.views import ViewChange, view_change
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.formulas import links
 from cmmc_xl.formulas.sheet import area_of
-from cmmc_xl.inputs.declare import INCLUDE, NUMBER, RAW, Column
-from cmmc_xl.inputs.edits import TableEdit
-from cmmc_xl.inputs.grid import Grid, split_unit
+from cmmc_xl.inputs.declare import INCLUDE, RAW, Column
+from cmmc_xl.inputs.grid import split_unit
 from cmmc_xl.inputs.reader import Inputs
-from cmmc_xl.inputs.records import Records, parse
+from cmmc_xl.inputs.records import parse
 from cmmc_xl.inputs.settings import SETTING, SETTINGS, Given
 from cmmc_xl.inputs.settings import VALUE as SETTING_VALUE
 from cmmc_xl.inputs.typed import (
@@ -73,8 +81,13 @@ INCLUDES = {
     **dict.fromkeys(("no", "n", "false", "leaveout", "leftout", "exclude", "remove", "drop"), "no"),
     **dict.fromkeys(("yes", "y", "true", "include"), "yes"),
 }
-_ADD_THE_YEAR = "Add that year to your sheet, or let a schedule move the years."
-_VALUES = {WBS: LIKELY, RISKS: IMPACT, UNCERTAIN: CELL_RANGE.likely, LOTS: QUANTITY}
+_VALUES = {
+    WBS: LIKELY,
+    RISKS: IMPACT,
+    SCHEDULE: DURATION,
+    UNCERTAIN: CELL_RANGE.likely,
+    LOTS: QUANTITY,
+}
 """What a blank Column means."""
 _FIGURES = [column.header for column in RANGE.figures]
 _REPLACES = {
@@ -130,28 +143,45 @@ class Lever:
         code = code_of(inputs, item) if self.column in (LIKELY, IMPACT) else None
         return read_wbs(inputs).amounts.get(code) if code else None
 
-    def edits(self, value: Cell) -> Edits:
-        """Raises `BadValue`."""
+    def edits(self, value: Cell, earlier: Edits | None = None) -> Edits:
+        """Raises `BadValue`. A Start year moves along what `earlier` has typed in a row's years."""
         if self.column is INCLUDE:
             value = INCLUDES.get(key(shown(value)), value)
             parse(INCLUDE, value)
         value = None if key(shown(value)) in _CLEARS else value
+        if self.moves_years and isinstance(self.item, TableRow):
+            return self._of_start(self.item, value, earlier or Edits())
+        edits = self._cells_for(value)
+        edits.views = self._views(value, edits.cells) if pooled(self.inputs) else []
+        return edits
+
+    @property
+    def moves_years(self) -> bool:
+        is_timing = self.column in (START_YEAR, YEARS, END_YEAR, PROFILE)
+        return is_timing and isinstance(self.item, TableRow) and is_by_year(self.inputs, self.item)
+
+    @property
+    def is_on_a_sum(self) -> bool:
+        row = self.item
+        if not (isinstance(row, TableRow) and row.records.spec is WBS) or self.column is INCLUDE:
+            return False
+        return code_of(self.inputs, row) is None and _is_sum(self.inputs, row)
+
+    def _cells_for(self, value: Cell) -> Edits:
         match self.item:
             case Column():
                 return self._of_setting(self.item, value)
             case Area():
                 return self._of_cell(self.item, value)
             case ImpliedParent():
-                edits = (self._typed(row, INCLUDE, value) for row in self.item.rows)
+                edits = (self._typist.in_row(row, INCLUDE, value) for row in self.item.rows)
                 return reduce(or_, edits, Edits())
         assert self.column
         if self.column is CELL_RANGE.likely and (mark := mark_of(self.inputs, self.item)):
             return self._of_mark(mark, value)
         if self.column in (LIKELY, IMPACT) and value is not None:
             return self._of_amount(self.item, self.column, value)
-        if self.column in (START_YEAR, YEARS, END_YEAR, PROFILE) and self._is_by_year(self.item):
-            return self._of_start(self.item, value)
-        return self._typed(self.item, self.column, value)
+        return self._typist.in_row(self.item, self.column, value)
 
     def clearing(self, value: Cell) -> Edits:
         """Empties what would contradict it, such as Above for a new Max."""
@@ -160,7 +190,7 @@ class Lever:
             others = _REPLACES.get(self.column.header, [])
             for column in (c for c in self.item.records.spec.columns if c.header in others):
                 if not is_blank(self.item.view.peek(column)[0]):
-                    edits |= self._typed(self.item, column, None)
+                    edits |= self._typist.in_row(self.item, column, None)
         return edits
 
     def ends_times(self, factor: float) -> Edits:
@@ -177,8 +207,29 @@ class Lever:
         for column in (c for c in row.records.spec.columns if c.header in names):
             cell = row.view.peek(column)[0]
             if (end := plain_number(cell)) is not None and not row.view.formulas(column)[0]:
-                edits |= self._typed(row, column, like(cell, end * factor))
+                edits |= self._typist.in_row(row, column, like(cell, end * factor))
         return edits
+
+    @property
+    def _typist(self) -> Typist:
+        return Typist(self.inputs, self.where)
+
+    def _views(self, value: Cell, cells: Collection[Area]) -> list[ViewChange]:
+        """Those of its row, and of any uncertain cells that it types in."""
+        marks = marked(self.inputs)[UNCERTAIN]
+        rows = [row_of(self.inputs, mark) for mark in marks if any(map(mark.area.overlap, cells))]
+        rows += [self.item] if isinstance(self.item, TableRow) else []
+        places = {(row.records.spec.name, row.line) for row in rows}
+        own = (topic for topic in topics(self.inputs).all if topic.key[:2] in places)
+        header = (self.column or LIKELY).header
+        return [*filter(None, (view_change(topic, header, self.now, value) for topic in own))]
+
+    def _of_start(self, row: TableRow, value: Cell, earlier: Edits) -> Edits:
+        start = parse(START_YEAR, value) if self.column is START_YEAR else None
+        if start is None or start != int(start):
+            cause = f"{quote(row.label)} has its years in fiscal-year columns."
+            raise BadValue(cause, "Give a whole Start year, or each year's header under Column.")
+        return started_in(self._typist, row, int(start), earlier)
 
     def _of_setting(self, setting: Column, value: Cell) -> Edits:
         given = Given(parse(setting, value, _unit_of(self.inputs, setting)), self.where)
@@ -193,23 +244,14 @@ class Lever:
         row = row_at(self.inputs, cell)
         link = read_wbs(self.inputs).links.get(code_of(self.inputs, row) or TOTAL) if row else None
         if link and link.role is Role.ROW and link.parts and isinstance(value, float):
-            return self._of_link(link, value * link.weight * link.amount[0][1])
-        return self._with_ranges({cell: value})
-
-    def _with_ranges(self, cells: dict[Area, Cell]) -> Edits:
-        """A Most likely on Uncertain cells would otherwise stand in for the new value."""
-        edits = Edits(cells)
-        for mark in (mark for mark in marked(self.inputs)[UNCERTAIN] if mark.area in cells):
-            row, likely = row_of(self.inputs, mark), CELL_RANGE.likely
-            if not (is_blank(row.view.peek(likely)[0]) or row.view.formulas(likely)[0]):
-                edits |= self._typed(row, likely, cells[mark.area])
-        return edits
+            return cells_scaled(self._typist, link, value * link.weight * link.amount[0][1])
+        return self._typist.in_cells({cell: value})
 
     def _of_mark(self, mark: Marked, value: Cell) -> Edits:
         if mark.area == mark.area.cell():
             return self._of_cell(mark.area, value)
         link = RowLink(Role.ROW, [(cell, 1.0) for cell in cells_of(mark.area)])
-        return self._of_link(link, number(value))
+        return cells_scaled(self._typist, link, number(value))
 
     def _of_amount(self, row: TableRow, likely: Column, value: Cell) -> Edits:
         inputs, code = self.inputs, code_of(self.inputs, row)
@@ -220,131 +262,26 @@ class Lever:
             raise BadValue(f"{quote(row.label)} is a sum of other rows.", "Change one of those.")
         unit = row.records.unit(replace(likely, unit=wbs.unit_setting))
         if code is None or code in wbs.bases:
-            return self._typed(row, likely, value)
+            return self._typist.in_row(row, likely, value)
         amount = AMOUNT.parse(value, unit)
         if row.records.grid.is_found and code in wbs.links:
-            return self._of_link(wbs.links[code], amount)
-        edits = self._of_years(row, amount)
+            return cells_scaled(self._typist, wbs.links[code], amount)
+        edits = columns_scaled(self._typist, row, amount)
         is_their_sum = is_blank(row.view.peek(likely)[0]) or _adds_its_years(inputs, row, likely)
         if edits is None or not is_their_sum:
-            edits = (edits or Edits()) | self._typed(row, likely, amount)
-        return self._with_ranges(edits.cells) | Edits(entries=edits.entries)
-
-    def _of_link(self, link: RowLink, amount: float) -> Edits:
-        """The owner's cells of a line item. Its open years move in proportion."""
-        book, terms = workbook(self.inputs), link.parts or link.amount
-        through = closed_through(self.inputs) if self.inputs.has(WBS) else None
-        closed = closed_cells(self.inputs, link, through)
-        parts = {cell: link.weight * weight * book.number(cell) for cell, weight in link.amount}
-        if len(terms) == 1:
-            cell, weight = terms[0]
-            return self._with_ranges({cell: amount / (link.weight * weight)})
-        whole = math.fsum(parts.values())
-        own = {cell: weight * book.number(cell) for cell, weight in terms}
-        left = math.fsum(part for cell, part in own.items() if cell not in closed)
-        to_go = whole * left / (math.fsum(own.values()) or 1)
-        factor = _to_scale(amount, whole, to_go)
-        cells: dict[Area, Cell] = {
-            cell: book.number(cell) * factor for cell in own if own[cell] and cell not in closed
-        }
-        for cell in parts.keys() - own.keys():
-            if not book.sheet(cell.sheet).is_formula(cell.top, cell.left):
-                cells[cell] = book.number(cell) * amount / whole
-        return self._with_ranges(cells)
-
-    def _by_year(self, row: TableRow) -> dict[int, float]:
-        """The amounts in its table's fiscal-year columns, if those are what it costs."""
-        if (code := code_of(self.inputs, row)) is None:
-            return {}
-        wbs, likely = read_wbs(self.inputs), amount_column(row.records.spec)
-        records, index = wbs.places[code]
-        if fiscal_columns.totals(self.inputs, records, likely, wbs.unit_setting)[index] is None:
-            return {}
-        fiscal = read_fiscal_columns(self.inputs, records, likely, wbs.unit_setting)
-        return dict(zip(fiscal.columns, fiscal.values[fiscal.rows[row.line]].tolist(), strict=True))
-
-    def _of_years(self, row: TableRow, amount: float) -> Edits | None:
-        """Those that are open move in proportion."""
-        if not any((values := self._by_year(row)).values()):
-            return None
-        years = [y for y in values if values[y] and y > (closed_through(self.inputs) or 0)]
-        factor = _to_scale(
-            amount, math.fsum(values.values()), math.fsum(map(values.__getitem__, years))
-        )
-        fiscal = read_fiscal_columns(self.inputs, row.view, LIKELY, None).columns
-        columns = (fiscal[year] for year in years)
-        return reduce(
-            or_, (self._typed(row, c, (row.view.numbers(c)[0] or 0) * factor) for c in columns)
-        )
+            edits = (edits or Edits()) | self._typist.in_row(row, likely, amount)
+        return self._typist.in_cells(edits.cells) | Edits(entries=edits.entries)
 
     def change_in_total(self, value: Cell) -> float | None:
         """How far a new value for one of a row's years moves their sum."""
-        year = _year_of(self.column.header) if self.column else 0
-        if not (year and isinstance(self.item, TableRow) and (values := self._by_year(self.item))):
+        year = year_of(self.column.header) if self.column else 0
+        if not (
+            year
+            and isinstance(self.item, TableRow)
+            and (values := amounts_by_year(self.inputs, self.item))
+        ):
             return None
         return (number_in(value) or 0.0) - values.get(year, 0.0)
-
-    def following_its_years(self, change: float) -> Edits:
-        """For a Most likely that stands beside the years that it adds up."""
-        assert isinstance(self.item, TableRow)
-        assert self.column
-        total = self.item.view.numbers(self.column)[0]
-        return Edits() if total is None else self._typed(self.item, self.column, total + change)
-
-    def _is_by_year(self, row: TableRow) -> bool:
-        code = code_of(self.inputs, row)
-        return bool(
-            code and reads_years(self.inputs) and read_timings(self.inputs).rows[code].by_column
-        )
-
-    def _of_start(self, row: TableRow, value: Cell) -> Edits:
-        """For a row with fiscal-year columns, what its open years hold moves along."""
-        inputs, code = self.inputs, code_of(self.inputs, row) or ""
-        start = parse(START_YEAR, value) if self.column is START_YEAR else None
-        if start is None or start != int(start):
-            cause = f"{quote(row.label)} has its years in fiscal-year columns."
-            raise BadValue(cause, "Give a whole Start year, or each year's header under Column.")
-        through, cells = closed_through(inputs) or 0, {}
-        if is_found := row.records.grid.is_found:
-            cells = {
-                each.year: each.cell for each in year_cells(inputs, read_wbs(inputs).links[code])
-            }
-            held: dict[int, Cell] = {y: workbook(inputs).number(cell) for y, cell in cells.items()}
-        else:
-            fiscal = read_fiscal_columns(inputs, row.view, LIKELY, None).columns
-            held = {year: row.view.peek(column)[0] for year, column in fiscal.items()}
-        moving = {year: cell for year, cell in held.items() if year > through and number_in(cell)}
-        if not moving or start <= through:
-            raise BadValue("Closed years cannot change.", "Move open years to open years.")
-        later = int(start) - min(moving)
-        moved = dict.fromkeys(moving, 0.0) | {year + later: cell for year, cell in moving.items()}
-        if is_found:
-            if lacking := moved.keys() - cells.keys():
-                raise BadValue(f"This row has no cell for FY{min(lacking)}.", _ADD_THE_YEAR)
-            return Edits({cells[year]: cell for year, cell in moved.items()})
-        edits = (self._typed(row, _year_column(row.records, y), cell) for y, cell in moved.items())
-        total = replace(self, column=amount_column(row.records.spec)).following_its_years(0)
-        return reduce(or_, edits, Edits() if moved.keys() <= held.keys() else total)
-
-    def _typed(self, row: TableRow, column: Column, value: Cell) -> Edits:
-        """In the workbook's own cell where there is one, so that formulas follow."""
-        records, line = row
-        grid, index = records.grid, records.index(column)
-        if index is not None and column.kind.measure:
-            value = for_column(row.view, column, value)
-        if grid.original and index is not None:
-            grid, (line, index) = grid.original, grid.places[line][index]
-        where = None if index is None else grid.where(line, index)
-        if (
-            grid.host
-            and isinstance(where, Area)
-            and index is not None
-            and _is_own(grid, line, index)
-        ):
-            return Edits({where: as_entered(value)})
-        place = index if records.grid.original and index is not None else column
-        edit = TableEdit(records.spec.name, line, grid.where(line, 0), place, value, self.where)
-        return Edits(entries=[edit])
 
 
 def lever_for(inputs: Inputs, item: Item, header: str, value: Cell, where: Area | str) -> Lever:
@@ -371,10 +308,10 @@ def lever_for(inputs: Inputs, item: Item, header: str, value: Cell, where: Area 
         return Lever(inputs, item, _VALUES[spec], where)
     if lever := _beside(inputs, item, Column(header, RAW, ""), where):
         return lever
-    if _year_of(header) and spec in (WBS, RISKS):
+    if year_of(header) and spec in (WBS, RISKS):
         if item.records.grid.is_found:
-            raise BadValue(f"This row has no cell for {header}.", _ADD_THE_YEAR)
-        return Lever(inputs, item, _year_column(item.records, _year_of(header)), where)
+            raise BadValue(f"This row has no cell for {header}.", ADD_THE_YEAR)
+        return Lever(inputs, item, year_column(item.records, year_of(header)), where)
     known = [*filter(None, item.records.header.titles), *(c.header for c in spec.columns)]
     if not header:
         raise BadValue(f"A row of {spec.name} has several values.", "Say which, under Column.")
@@ -390,7 +327,7 @@ def _beside(inputs: Inputs, row: TableRow, column: Column, where: Area | str) ->
         return None
     known = survey(inputs)
     sheet = known.book.sheet(own.sheet)
-    year = _year_of(column.header)
+    year = year_of(column.header)
     for across in range(1, sheet.saved.shape[1]):
         place = sheet, own.top, across
         title, period = known.captions.header(place), known.captions.period(place)
@@ -398,26 +335,6 @@ def _beside(inputs: Inputs, row: TableRow, column: Column, where: Area | str) ->
         if is_named or (year and period and period.year == year):
             return Lever(inputs, area_of(place), None, where)
     return None
-
-
-def _year_of(header: str) -> int:
-    period = periods([header]).get(0)
-    return (period and period.year) or 0
-
-
-@cache
-def _new_year(year: int) -> Column:
-    return Column(f"FY{year}", NUMBER, "")
-
-
-def _year_column(records: Records, year: int) -> Column:
-    """The table's own for that year, however it is headed, or else a new one."""
-    own = (column for column in records.used.values() if _year_of(column.header) == year)
-    return next(own, _new_year(year))
-
-
-def _is_own(grid: Grid, line: int, index: int) -> bool:
-    return (line, index) not in grid.added and index < (grid.own_width or math.inf)
 
 
 def _is_sum(inputs: Inputs, row: TableRow) -> bool:
@@ -437,13 +354,3 @@ def _unit_of(inputs: Inputs, setting: Column) -> str:
         if records and records.where(row, SETTING_VALUE) == inputs.where(setting):
             return split_unit(shown(name))[1]
     return ""
-
-
-def _to_scale(amount: float, whole: float, to_go: float) -> float:
-    """The factor on the cost to go that makes the whole this amount."""
-    if not to_go:
-        cause = "This row has no amount in any open year, so there are no years to put this in."
-        raise BadValue(cause, "Give a year's header under Column.")
-    if (factor := 1 + (amount - whole) / to_go) < 0 and to_go != whole:
-        raise BadValue("This is less than what the row has spent.", "Include that in it.")
-    return factor

@@ -1,6 +1,7 @@
 """Reads the options: each a name, and what would be typed to try it."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -20,10 +21,11 @@ from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.marks.labels import cells_of
 from cmmc_xl.analyses.program.marks.marked import marked
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
-from cmmc_xl.analyses.program.schema import amount_column
+from cmmc_xl.analyses.reports.decisions.by_year import total_moved
 from cmmc_xl.analyses.reports.decisions.cases import Edits, read_areas
-from cmmc_xl.analyses.reports.decisions.items import TableRow, item_in, row_at
+from cmmc_xl.analyses.reports.decisions.items import TableRow, item_in, row_at, same_amount
 from cmmc_xl.analyses.reports.decisions.levers import INCLUDES, Lever, lever_for
+from cmmc_xl.analyses.reports.decisions.placing import Typist
 from cmmc_xl.analyses.reports.decisions.simtables import simtables_read
 from cmmc_xl.analyses.reports.decisions.values import like, plain_number
 from cmmc_xl.cells.addresses import Area
@@ -49,18 +51,50 @@ class Unknown(NamedTuple):
     is_whole: bool
 
 
+class Change(NamedTuple):
+    lever: Lever
+    value: Cell
+
+
 @dataclass
 class Option:
     name: str
     where: Area | str
-    edits: Edits = field(default_factory=Edits)
-    changes: list[str] = field(default_factory=list)
-    """In words."""
+    changes: list[Change] = field(default_factory=list)
     unknown: Unknown | None = None
     typed_at: dict[object, Area | str] = field(default_factory=dict)
     """For each cell, entry and setting that it sets, the Value that does."""
-    totals: dict[TableRow, float] = field(default_factory=dict)
-    """How far its changes to single years move each row's Most likely."""
+    simulation: int = 0
+    described: list[str] = field(default_factory=list)
+
+    def edits(self, solved: float | None = None) -> Edits:
+        """With a value for its unknown, or else with that as it is."""
+        changes, edits = self.changes, Edits(simulation=self.simulation)
+        if self.unknown and solved is not None:
+            lever, start, _ = self.unknown
+            own = [*_for_each_view(Change(lever, like(lever.now, solved)))]
+            for each in own if start else ():
+                edits |= each.lever.ends_times(solved / start)
+            changes = [*changes, *own]
+        totals = defaultdict[tuple[Inputs, TableRow], float](float)
+        for lever, value in changes:
+            edits |= lever.clearing(value)
+            change = lever.change_in_total(value)
+            if change is not None and isinstance(lever.item, TableRow):
+                totals[lever.inputs, lever.item] += change
+        for (inputs, row), change in totals.items():
+            edits |= total_moved(Typist(inputs, self.where), row, change)
+        for lever, value in sorted(changes, key=lambda each: each.lever.moves_years):
+            edits |= lever.edits(value, edits)
+        return edits
+
+
+def _for_each_view(change: Change) -> Iterator[Change]:
+    """Rows that are several experts' views of one amount all take it."""
+    yield change
+    lever = change.lever
+    for row in same_amount(lever.inputs, lever.item) if isinstance(lever.item, TableRow) else ():
+        yield change._replace(lever=replace(lever, item=row))
 
 
 @once
@@ -101,10 +135,6 @@ def _typed_options(inputs: Inputs) -> list[Option]:
             _add(option, lever, value)
         except BadValue as bad:
             records.problems.add(records.where(row, column), bad.cause, bad.remedy)
-    for option in options.values():
-        for changed, change in option.totals.items():
-            total = Lever(inputs, changed, amount_column(changed.records.spec), option.where)
-            option.edits = total.following_its_years(change) | option.edits
     records.parsed[ITEM.header] = dict(zip(records.lines, records.cells(ITEM), strict=True))
     records.parsed[OPTION.header] = names
     return [*options.values()]
@@ -141,15 +171,9 @@ def _add(option: Option, lever: Lever, value: Cell) -> None:
             raise BadValue(cause, "Solve for a cell that this formula reads.")
     else:
         edits = lever.edits(value)
-        option.edits = lever.clearing(value) | option.edits | edits
-        option.changes.append(in_words(lever, value))
-        if (
-            isinstance(lever.item, TableRow)
-            and (change := lever.change_in_total(value)) is not None
-        ):
-            option.totals[lever.item] = option.totals.get(lever.item, 0.0) + change
-    entries = ((edit.table, edit.line, edit.column) for edit in edits.entries)
-    for place in (*edits.cells, *entries, *edits.settings):
+        option.changes += _for_each_view(Change(lever, value))
+        option.described.append(in_words(lever, value))
+    for place in [(lever.item, lever.column)] if lever.moves_years else edits.values:
         if (earlier := option.typed_at.setdefault(place, lever.where)) != lever.where:
             raise BadValue(f"This option also sets that at {earlier}.", "Keep one.")
 
@@ -189,7 +213,9 @@ def _simulations(inputs: Inputs) -> list[Option]:
         inputs.cautions[f"RiskSimtable has {counted(count, 'simulation')}, as {limit}."] = None
     cells = listing([*map(str, counts)], 3)
     return [
-        Option(f"Simulation {n + 1}", shortest, Edits(simulation=n), [f"Value {n + 1} of {cells}"])
+        Option(
+            f"Simulation {n + 1}", shortest, simulation=n, described=[f"Value {n + 1} of {cells}"]
+        )
         for n in range(1, count)
     ]
 
@@ -213,7 +239,7 @@ def _check_cells(inputs: Inputs, options: Sequence[Option]) -> None:
                     cause = f"Nothing in the estimate reads {own[0]}."
                     inputs.problems.add(where, cause, "Name a cell that the total depends on.")
     for option in options:
-        if fixed := _uncertain_formulas(inputs, option.edits.cells):
+        if fixed := _uncertain_formulas(inputs, option.edits().cells):
             inputs.cautions[
                 f"{quote(option.name)} types over {listing(fixed, 3)}, whose formula is uncertain "
                 "in the base. To keep its range, change what that formula reads."

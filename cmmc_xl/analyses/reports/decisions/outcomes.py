@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from cmmc_xl.analyses.core.summary import summary_of
 from cmmc_xl.analyses.program.funding.gap import first_year_short, gaps_of
 from cmmc_xl.analyses.program.rollup.results import total_of
 from cmmc_xl.analyses.program.schema import FUNDING_LINE, WBS
-from cmmc_xl.analyses.reports.decisions.cases import Edits, base_of, decided, edited
+from cmmc_xl.analyses.reports.decisions.cases import base_of, decided, edited
 from cmmc_xl.analyses.reports.decisions.discounting import present_value
 from cmmc_xl.analyses.reports.decisions.options import Option, Unknown, in_words, read_options
 from cmmc_xl.analyses.reports.decisions.values import like
@@ -78,14 +79,14 @@ def _as_its_own(problem: Problem, option: Option) -> Problem:
 
 
 def _of_option(inputs: Inputs, option: Option, base: OptionOutcome) -> OptionOutcome:
-    edits, changes, solution = option.edits, option.changes, None
+    edits, changes, solution = option.edits(), option.described, None
     if option.unknown:
         solution = _solved(inputs, option, option.unknown)
         lever = option.unknown.lever
         if solution.value is None:
             changes = [*changes, f"{lever.label}: as it is, since no value fits the funded amount"]
         else:
-            edits = _with_value(option, option.unknown, solution.value)
+            edits = option.edits(solution.value)
             changes = [*changes, in_words(lever, like(lever.now, solution.value))]
     other = edited(inputs, edits)
     outcome = _outcome(inputs, other, option.name, "; ".join(changes))
@@ -93,9 +94,23 @@ def _of_option(inputs: Inputs, option: Option, base: OptionOutcome) -> OptionOut
         cause = f"{quote(option.name)} changes nothing in {quote(base_of(inputs).name)}."
         remedy = "Check its items and values, or type no under Include."
         raise refusal(option.where, cause, remedy)
+    _refuse_idle_changes(inputs, option, outcome, solution.value if solution else None)
     new = (caution for caution in other.cautions if caution not in inputs.cautions)
     cautions = [f"With {quote(option.name)}: {caution}" for caution in new]
     return replace(outcome, cautions=cautions, solution=solution)
+
+
+def _refuse_idle_changes(
+    inputs: Inputs, option: Option, outcome: OptionOutcome, solved: float | None
+) -> None:
+    """What is typed on a sum counts only where its rows have nothing of their own."""
+    for change in (each for each in option.changes if each.lever.is_on_a_sum):
+        others = replace(option, changes=[each for each in option.changes if each is not change])
+        with suppress(InputError):
+            without = _outcome(inputs, edited(inputs, others.edits(solved)), "", "")
+            if _are_the_same(outcome, without):
+                cause = "This is on a sum, whose rows have their own, so it changes nothing."
+                inputs.problems.add(change.lever.where, cause, "Change those rows instead.")
 
 
 def _outcome(inputs: Inputs, other: Inputs, name: str, changes: str) -> OptionOutcome:
@@ -116,7 +131,7 @@ def _estimate(inputs: Inputs, other: Inputs) -> Estimate:
     subject, base = decided(inputs), base_of(inputs)
     if subject not in subjects(other):
         cause = f"There is no longer an estimate of {quote(base.name)}."
-        raise refusal(OPTIONS.name, cause, "Keep it.")
+        raise refusal(OPTIONS.name, cause, "Keep it, and give each row its years.")
     estimate = summary_of(other, subject).estimate
     if estimate.measure != base.measure:
         cause = f"{quote(base.name)} is in other money than the base."
@@ -153,18 +168,12 @@ def _are_the_same(first: OptionOutcome, second: OptionOutcome) -> bool:
     return np.allclose(ours, theirs, 1e-12, 0, equal_nan=True)
 
 
-def _with_value(option: Option, unknown: Unknown, value: float) -> Edits:
-    lever = unknown.lever
-    ends = lever.ends_times(value / unknown.start) if unknown.start else Edits()
-    return ends | option.edits | lever.edits(like(lever.now, value))
-
-
 def _solved(inputs: Inputs, option: Option, unknown: Unknown) -> Solution:
     confidence, tried = inputs.setting(CONFIDENCE), dict[float, Estimate]()
 
     def run(value: float) -> Estimate:
         if value not in tried:
-            funded = _funded(inputs, edited(inputs, _with_value(option, unknown, value)))
+            funded = _funded(inputs, edited(inputs, option.edits(value)))
             if funded is None:
                 cause = "There is no funded amount to solve for."
                 remedy = "Give Funded amount in Settings, or the output cell a Budget."

@@ -5,6 +5,7 @@ is left out, with a caution.
 """
 
 from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
 from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS
@@ -144,6 +145,9 @@ def _share_left(inputs: Inputs, code: str, view: Records) -> float | None:
     if not residual:
         return None if residual is None else 0.0
     before = row.typed.mode if row.typed else taken_estimates(inputs)[key(row.source or "")].point
+    if row.typed and row.typed.views:
+        weights, views = zip(*row.typed.views, strict=True)
+        before = fmean([view.mode for view in views], weights)
     if residual * before <= 0:
         cause = f"The risk's own impact is {figure(before)}, which cannot be scaled to this."
         view.problem(0, RESIDUAL_IMPACT, cause, "Give both the same sign.")

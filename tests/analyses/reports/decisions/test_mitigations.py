@@ -96,3 +96,11 @@ def test_knowing_a_row_takes_away_its_spread_and_that_of_its_fee():
     found = narrowed(inputs_of({"WBS": wbs, "Settings": given}))
     assert [each.name for each in found] == ["1", "2"]
     assert [each.fall for each in found] == pytest.approx([0.8416 * 4, 0.8416 * 2], abs=0.15)
+
+
+def test_a_residual_impact_is_set_against_what_the_experts_gave():
+    tables = fixed(risk("Big", 0.5, 40, 1, size=45))
+    tables["Elicitation"] = [
+        {"Expert": "Ann", "Item": "Big", "Min": 60, "Most likely": 60, "Max": 60}
+    ]
+    assert ranked(tables)[0]["Saving"] == pytest.approx(15)

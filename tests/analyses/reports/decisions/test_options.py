@@ -210,3 +210,46 @@ def test_an_option_changes_neither_the_base_nor_another_option(seed):
     changes = [option("Hull", float(random.uniform(81, 149))), option("Engine", "no", name="B")]
     both, alone = (results(plain(Options=some)) for some in (changes, changes[1:]))
     assert [both[0], both[2]] == alone
+
+
+def answered(*changes):
+    ends = {"Distribution": "uniform", "Bounds": "absolute"}
+    answers = [
+        {"Expert": "Ann", "Item": "Code", "Min": 100, "Most likely": 150, "Max": 200},
+        {"Expert": "Bo", "Item": "Code", "Min": 200, "Most likely": 250, "Max": 300},
+        {"Expert": "Ann", "Item": "Retest", "Probability": 0.9},
+    ]
+    wbs = [three("1", 150, 200, 300, Name="Code", **ends)]
+    risks = [{"Risk": "Retest", "Probability": 0.9, "Most likely": 1000}]
+    tables = {"WBS": wbs, "Risks": risks, "Elicitation": answers, "Options": [*changes]}
+    return tables | {"Settings": settings(Reference_class="none")}
+
+
+@pytest.mark.parametrize(
+    ("changes", "budget"),
+    [([], 260), ([option("Code", 160)], 208), ([option("Code", 200, "Max")], 190)],
+)
+def test_an_option_reaches_what_the_experts_gave(changes, budget):
+    found = results(answered(option("Retest", 0, "Probability"), *changes))[1]
+    assert found["P80"] == pytest.approx(budget, 1e-3)
+
+
+def test_a_risk_with_a_row_for_each_expert_is_left_out_whole():
+    tables = plain(Options=[option("Retest", "no")], Settings=settings(Reference_class="none"))
+    tables["Risks"] = [tables["Risks"][0] | {"Expert": name} for name in ("Ann", "Bo")]
+    assert results(tables)[1]["Chance cheaper"] == 0.25
+
+
+def test_a_row_by_year_takes_a_value_and_a_start_together():
+    wbs = [row("1", Most_likely=200, FY2027=120, FY2028=80)]
+    changes = [option("1", 2029, "Start year"), option("1", 100)]
+    tables = {"WBS": wbs, "Settings": settings(Base_year=2027, Inflation=0.1), "Options": changes}
+    assert results(tables)[1]["Point estimate"] == pytest.approx(60 * 1.1**2 + 40 * 1.1**3)
+
+
+def test_a_change_to_a_sum_that_its_rows_override_is_a_problem():
+    wbs = [row("1"), *(row(code, Most_likely=10, Start_year=2027) for code in ("1.1", "1.2"))]
+    changes = [option("1", 2030, "Start year"), option("1.1", 12)]
+    tables = {"WBS": wbs, "Settings": settings(Base_year=2027, Inflation=0.1), "Options": changes}
+    (problem,) = problems(option_outcomes, tables)
+    assert problem.startswith("Options!D2: This is on a sum")

@@ -1,0 +1,1 @@
+"""Reads the files of scheduling programs into the rows of our tables."""

@@ -1,0 +1,1 @@
+"""A schedule as it is typed: its tasks, links and calendars, and the dates of its plan."""

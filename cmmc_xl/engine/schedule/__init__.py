@@ -1,0 +1,1 @@
+"""Schedule networks: working time, the critical path method over all trials, and slips."""

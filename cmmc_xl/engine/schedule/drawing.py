@@ -1,0 +1,116 @@
+"""Draws each task's duration as a pass comes to it.
+
+A network may have thousands of ranges. So each is looked up from its normal score, with no sorting
+and no matrix. Only the tasks in a set pair go through the copula.
+"""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from cmmc_xl.engine.arrays import Floats, Ints
+from cmmc_xl.engine.normal import normal_scores
+from cmmc_xl.engine.ranges.copula import NormalScores, Pairs, correlated_scores
+from cmmc_xl.engine.ranges.distributions import Distribution
+from cmmc_xl.engine.ranges.sample import loading_for
+from cmmc_xl.engine.sampling import generator
+from cmmc_xl.engine.schedule.tasks import Project
+
+_STRATA = 1_024
+_STEPS_IN_AN_SD = 256
+_REACH = 8 * _STEPS_IN_AN_SD
+"""Scores are whole steps, counted from this far below zero."""
+
+
+@cache
+def _strata() -> Ints:
+    """For each step of a score, the equally likely stratum that it is in."""
+    edges = ndtri(np.arange(1, _STRATA) / _STRATA) * _STEPS_IN_AN_SD + _REACH
+    return np.searchsorted(edges, np.arange(2 * _REACH))
+
+
+def _steps(scores: Floats) -> Ints:
+    return np.rint(scores * _STEPS_IN_AN_SD).astype(np.intp)
+
+
+class TaskRange(NamedTuple):
+    name: str
+    """Its random stream. Tasks that move in step share one."""
+    minutes: Floats
+    """Its equally likely durations, from `tabulated`."""
+
+
+def tabulated(spread: Distribution) -> Floats:
+    return np.maximum(spread.ordered(_STRATA), 0).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    ranges: Mapping[int, TaskRange]
+    correlation: float
+    pairs: Pairs
+    """Between the names of streams."""
+    covered: Collection[int] = ()
+    """The tasks that systemic risk stretches."""
+
+
+class DrawnDurations:
+    """Raises `Impossible` for pairs that cannot be."""
+
+    def __init__(
+        self,
+        project: Project,
+        uncertainty: Uncertainty,
+        normal: NormalScores,
+        factors: Floats | None = None,
+        delays: Mapping[int, Floats] = {},
+    ) -> None:
+        """`factors` are those of systemic risk, and `delays` what risks add to tasks."""
+        self.trials, self._normal = normal.trials, normal
+        self._tasks, self._uncertainty, self._delays = project.tasks, uncertainty, delays
+        self._factors = None if factors is None else factors.astype(np.float32)
+        self.sds = np.zeros(len(project.tasks))
+        """Of each duration that has been drawn, in working minutes."""
+        loading = loading_for(uncertainty.correlation)
+        paired = dict.fromkeys(chain.from_iterable(uncertainty.pairs), loading)
+        scores = correlated_scores(paired, {}, uncertainty.pairs, normal)
+        self._paired = {name: _steps(each) + _REACH for name, each in scores}
+        self._common = _steps(loading * normal.independent(sorted(paired))[0]) + _REACH
+        self._noise = _steps(max(1 - loading**2, 0) ** 0.5 * normal_scores(2**16)).astype(np.int16)
+
+    def of(self, task: int) -> Ints | int:
+        minutes: Any = self._tasks[task].duration
+        if (own := self._uncertainty.ranges.get(task)) is not None:
+            minutes = own.minutes.take(_strata()).take(self._scores(own.name), mode="clip")
+        if self._factors is not None and task in self._uncertainty.covered:
+            minutes = minutes * self._factors
+        if task in self._delays:
+            minutes = np.maximum(minutes + self._delays[task], 0)
+        if isinstance(minutes, int):
+            return minutes
+        deviations = minutes - minutes.sum() / self.trials
+        self.sds[task] = math.sqrt(deviations @ deviations / self.trials)
+        whole: Ints = np.rint(minutes).astype(np.int32)
+        return whole
+
+    def lag(self, source: int | None, task: int | None, lag: int) -> Ints | int:
+        """A lag in working time stands for work, and so stretches as work does."""
+        covered = self._uncertainty.covered
+        if self._factors is None or source not in covered or task not in covered:
+            return lag
+        stretched: Ints = np.rint(lag * self._factors).astype(np.int32)
+        return stretched
+
+    def _scores(self, name: str) -> Ints:
+        if name in self._paired:
+            return self._paired[name]
+        random = generator(self._normal.seed, self._normal.stream, name)
+        bits = random.bit_generator.random_raw(self.trials // 4 + 1).view("<u2")[: self.trials]
+        scores: Ints = self._common + self._noise.take(bits, mode="wrap")
+        return scores
