@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cmmc_xl.api.files import refresh, start
     from cmmc_xl.api.outside import OutsideView
     from cmmc_xl.api.program import Rollup
+    from cmmc_xl.api.schedule import Schedule
     from cmmc_xl.api.simulation import Simulation
     from cmmc_xl.api.study import Study
     from cmmc_xl.api.years import Funding, LearningCurves, convert_prices, lot_cost, phase
@@ -25,6 +26,7 @@ __all__ = [
     "ObscuredStudy",
     "OutsideView",
     "Rollup",
+    "Schedule",
     "Simulation",
     "Study",
     "__version__",
@@ -43,6 +45,7 @@ _HOMES = {
     "InputError": "cells.problems",
     "OutsideView": "api.outside",
     "Rollup": "api.program",
+    "Schedule": "api.schedule",
     "Simulation": "api.simulation",
     "Study": "api.study",
     "refresh": "api.files",

@@ -100,6 +100,13 @@ def _add_sheet(args: argparse.Namespace) -> None:
     print(*files.changed(args.file, lambda host: workflow.add_sheet(host, args.table)), sep="\n")
 
 
+def _import_schedule(args: argparse.Namespace) -> None:
+    from cmmc_xl.api import files
+    from cmmc_xl.workflow.importing import import_schedule
+
+    print(*files.changed(args.file, lambda host: import_schedule(host, args.schedule)), sep="\n")
+
+
 def _check(args: argparse.Namespace) -> None:
     from cmmc_xl import workflow
     from cmmc_xl.analyses.reports import record
@@ -247,6 +254,8 @@ def parsers() -> list[argparse.ArgumentParser]:
     out(templates(command("attach", _attach, "Add the input sheets to an existing workbook.")))
     sheet = command("add-sheet", _add_sheet, "Add the sheet of one input table.")
     sheet.add_argument("table", metavar="TABLE", help="such as Risks, Indices or Sources")
+    plan = command("import-schedule", _import_schedule, "Read a Project XML or a Primavera XER.")
+    plan.add_argument("schedule", metavar="SCHEDULE", type=Path)
     command("check", _check, "List every problem in a workbook, and write nothing.")
     refresh = command("refresh", _refresh, "Read workbooks and write their results.", file=False)
     refresh.add_argument("files", metavar="FILE", nargs="+")

@@ -20,7 +20,7 @@ from cmmc_xl.cells.addresses import Area
 from cmmc_xl.host import Host
 from cmmc_xl.hosts.live import native
 from cmmc_xl.pages.page import TABLE_PREFIX
-from cmmc_xl.workflow import collecting, marking, own_total, review, workshop
+from cmmc_xl.workflow import collecting, importing, marking, own_total, review, workshop
 from cmmc_xl.workflow.pool import pool as pool_files
 
 
@@ -109,6 +109,16 @@ def add_sheet(click: Click) -> str:
     if added := [sheet for sheet in click.host.outline().sheets if sheet not in before]:
         click.end_on(added[0])
     return "\n".join(lines)
+
+
+@button("Start", "Import schedule", "ImportXmlFile")
+def import_schedule(click: Click) -> str:
+    """Read a schedule from Microsoft Project's XML or Primavera's XER. Tasks that are there
+    already keep their ranges."""
+    path = click.schedule("Choose a Project XML or Primavera XER file")
+    lines = importing.import_schedule(click.host, path)
+    click.end_on(click.host.outline().folded_tables[f"{TABLE_PREFIX}schedule".casefold()].sheet)
+    return "\n\n".join(lines)
 
 
 @button("Estimate", "Check", "Spelling", large=True)

@@ -46,6 +46,13 @@ def workbooks(app: Any, prompt: str) -> list[Path]:
     return _choose_on_windows(app, "GetOpenFileNameW", flags, Title=prompt, Filter=kinds)
 
 
+def schedule(app: Any, prompt: str) -> list[Path]:
+    if native.MAC:
+        return _choose_on_mac("choose file", "", prompt)
+    kinds = "Schedules\0*.xml;*.xer\0"
+    return _choose_on_windows(app, "GetOpenFileNameW", _FILE_MUST_EXIST, Title=prompt, Filter=kinds)
+
+
 def new_file(app: Any, prompt: str, name: str) -> list[Path]:
     if native.MAC:
         return _choose_on_mac("choose file name", "default name (item 2 of argv)", prompt, name)

@@ -9,9 +9,8 @@ from cmmc_xl.analyses.core.estimate import Estimate
 from cmmc_xl.analyses.models.earned import results
 from cmmc_xl.analyses.models.earned.forecast import cost_of, elements_of, finish_of
 from cmmc_xl.analyses.models.earned.schema import HISTORY
-from cmmc_xl.api.frames import inputs_of
+from cmmc_xl.api.frames import as_dates, inputs_of
 from cmmc_xl.api.result import Result
-from cmmc_xl.cells.formats import epoch
 from cmmc_xl.inputs.frames import to_frame
 
 
@@ -65,7 +64,7 @@ class EarnedValue(Result):
     def performance(self) -> pd.DataFrame:
         """PV, EV, AC, CPI, SPI and SPI(t) at each status date."""
         table = to_frame(results.performance_table(self._inputs))
-        return table.assign(Date=_as_dates(table["Date"]))
+        return table.assign(Date=as_dates(table["Date"]))
 
     @property
     def elements(self) -> pd.DataFrame:
@@ -77,18 +76,14 @@ class EarnedValue(Result):
         """A row per trial, with the ``Cost``, any ``Finish``, and each element's cost."""
         columns: dict[str, Any] = {results.COST: self._cost.trials}
         if finish := finish_of(self._inputs):
-            columns[results.FINISH] = _as_dates(pd.Series(finish.trials))
+            columns[results.FINISH] = as_dates(pd.Series(finish.trials))
         columns |= {each.name: each.trials for each in elements_of(self._inputs).values()}
         return pd.DataFrame(columns, copy=True)
-
-
-def _as_dates(serials: "pd.Series[Any]") -> "pd.Series[Any]":
-    return pd.to_datetime(serials // 1, unit="D", origin=pd.Timestamp(epoch(from_1904=False)))
 
 
 def _with_dates(table: pd.DataFrame, headers: list[str]) -> pd.DataFrame:
     is_finish = table["Quantity"] == results.FINISH
     for header in headers:
-        days = _as_dates(table[header].where(is_finish))
+        days = as_dates(table[header].where(is_finish))
         table[header] = days.astype(object).where(is_finish, table[header])
     return table

@@ -8,11 +8,13 @@ import pandas as pd
 from cmmc_xl.analyses import TABLES, inputs_from
 from cmmc_xl.analyses.models.cmmc.schema import NEW, PAST
 from cmmc_xl.analyses.reports.selection import choose_reports
+from cmmc_xl.cells.formats import epoch
 from cmmc_xl.inputs.declare import TableSpec
-from cmmc_xl.inputs.frames import settings_grid, to_grid
+from cmmc_xl.inputs.frames import settings_grid, to_frame, to_grid
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.settings import SETTINGS
 from cmmc_xl.inputs.sources import SOURCES, check_table_names
+from cmmc_xl.pages.page import Table
 
 _KEYWORDS = {spec.name.lower().replace(" ", "_"): spec for spec in TABLES if spec is not SETTINGS}
 _KEYWORDS |= {"history": PAST, "projects": NEW, "sources": SOURCES}
@@ -32,3 +34,14 @@ def inputs_of(
     choose_reports(inputs)
     inputs.refuse_unknown_settings()
     return inputs
+
+
+def as_dates(serials: "pd.Series[Any]") -> "pd.Series[Any]":
+    return pd.to_datetime(serials // 1, unit="D", origin=pd.Timestamp(epoch(from_1904=False)))
+
+
+def with_dates(table: Table) -> pd.DataFrame:
+    """A result table, with dates in the columns that show them."""
+    frame = to_frame(table)
+    dated = (field.header for field in table.fields if field.style == "date")
+    return frame.assign(**{header: as_dates(frame[header].astype(float)) for header in dated})

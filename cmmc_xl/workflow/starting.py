@@ -1,6 +1,6 @@
 """Input sheets, for a new workbook or an existing one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -79,9 +79,15 @@ def attach(host: Host, template: Template) -> list[str]:
     return added
 
 
-def attach_starter(host: Host, starter: Starter, with_sources: bool = False) -> None:
-    """Add the sheets of these tables and the rows of these settings, where they are lacking."""
-    inputs = inputs_in_use(host, invented=False)
+def attach_starter(
+    host: Host, starter: Starter, with_sources: bool = False, ignoring: Collection[str] = ()
+) -> None:
+    """Add the sheets of these tables and the rows of these settings, where they are lacking.
+
+    `ignoring` names tables that are lacking even if a plain sheet looks like them.
+    """
+    inputs = inputs_in_use(host, invented=False, refreshable=bool(ignoring))
+    inputs = inputs.variant({n: grid for n, grid in inputs.grids.items() if n not in ignoring})
     _add(host, inputs, starter, table_pages(starter, inputs), with_sources)
     _add_settings(host, inputs, starter)
 

@@ -229,6 +229,22 @@ def chance_of_all(estimates: Sequence[Estimate]) -> float:
     return chance_within(1 + np.max(overruns, axis=0), 1)
 
 
+def frontier(
+    cost: Estimate, finish: Estimate, confidence: float, count: int
+) -> list[tuple[float, float]]:
+    """Dates, each with the least amount for which the two together have this confidence."""
+    order = np.argsort(finish.trials, kind="stable")
+    dates, costs = finish.trials[order], cost.trials[order]
+    needed = math.ceil(confidence * len(order) - 1e-9)
+    # The curve is steepest at its start, and its far end is a few stray trials.
+    places = needed - 1 + np.linspace(0, 0.99, count) ** 2 * (len(order) - needed)
+    found = []
+    for day in np.unique(dates[places.astype(int)]).tolist():
+        within = costs[: np.searchsorted(dates, day, "right")]
+        found.append((day, float(np.partition(within, needed - 1)[needed - 1])))
+    return found
+
+
 def _weighted_means(rows: Sequence[Floats], nearest_first: Ints) -> Floats:
     weights = np.arange(len(nearest_first), 0, -1.0)
     weights /= weights.sum()

@@ -41,7 +41,9 @@ def cautions_about(estimates: Iterable[Estimate]) -> list[str]:
 def _named(
     inputs: Inputs, requests: Sequence[tuple[str, Area | str]], asker: Model | None
 ) -> dict[str, Estimate]:
-    offered = [model for model in MODELS if not model.is_total and model is not asker]
+    offered = [
+        model for model in MODELS if not (model.is_total or model.is_schedule or model is asker)
+    ]
     names = {model: model.code.names(inputs) for model in offered if model.applies(inputs)}
     keys = {model: set(map(key, own)) for model, own in names.items()}
     for name, where in requests:

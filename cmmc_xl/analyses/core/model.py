@@ -103,6 +103,8 @@ class Model:
     """It adds other estimates up, and so From cannot name it."""
     then_year: bool = False
     """Its estimates are in then-year money, and not in the base year's prices."""
+    is_schedule: bool = False
+    """Its estimates are dates, which From cannot name, and which any cost leads."""
     condition: Callable[[Inputs], bool] | None = None
     """Says whether it applies, where its triggers cannot. It must be quick."""
 

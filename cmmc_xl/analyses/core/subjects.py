@@ -63,7 +63,7 @@ def focus_of(inputs: Inputs, model: Model) -> Subject | None:
 
 def leading_subject(inputs: Inputs) -> Subject | None:
     """The one to brief: the then-year total, or the first model's focus that is not settled."""
-    models = sorted(models_in(inputs), key=lambda model: not model.then_year)
+    models = sorted(models_in(inputs), key=lambda model: (not model.then_year, model.is_schedule))
     focuses = [*filter(None, (focus_of(inputs, model) for model in models))]
     return min(focuses, key=lambda each: each.model.code.is_settled(inputs, each.key), default=None)
 

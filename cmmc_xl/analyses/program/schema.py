@@ -246,7 +246,7 @@ _ONE_OF_A_PAIR = r"(wbs|code|element|item|row|risk|input|variable)"
 FIRST = Column(
     "A",
     _LISTED,
-    "A WBS code, or the name of a risk or an uncertain cell.",
+    "A WBS code, or the name of a risk, an uncertain cell or a task.",
     True,
     pattern=f"{_ONE_OF_A_PAIR}[a1]",
 )

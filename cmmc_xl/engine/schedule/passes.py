@@ -53,9 +53,13 @@ class Dates:
 
 
 def forward(
-    graph: Graph, durations: Durations, starts: Collection[int], finishes: Collection[int]
+    graph: Graph,
+    durations: Durations,
+    starts: Collection[int],
+    finishes: Collection[int],
+    traced: bool = True,
 ) -> Dates:
-    """Raises `TooLong`."""
+    """Raises `TooLong`. Criticality is zero unless it is `traced`."""
     first = {graph.starts[task] for task in starts}
     last = {graph.end, *(graph.finishes[task] for task in finishes)}
     order = _needed(graph.order, first | last | {f for f in graph.finishes if f.is_work})
@@ -77,7 +81,8 @@ def forward(
             if not readers[source]:
                 del times[source]
         start = _start(activity, allowed, duration, durations.trials)
-        drove[activity] = [np.packbits(each == start) for each in allowed]
+        if traced:
+            drove[activity] = [np.packbits(each == start) for each in allowed]
         finish: Ints = start + duration
         if isinstance(wait, np.ndarray):
             start = finish = _after_waiting(graph, activity, start, wait)

@@ -28,7 +28,7 @@ def planned(project: Project) -> Plan:
 
 def _dated(graph: Graph) -> Plan:
     every = range(len(graph.project.tasks))
-    dates = forward(graph, Planned(graph.project), every, every)
+    dates = forward(graph, Planned(graph.project), every, every, traced=False)
     starts, finishes = (
         [int(own[task][0]) for task in every] for own in (dates.starts, dates.finishes)
     )

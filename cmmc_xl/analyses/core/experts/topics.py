@@ -104,7 +104,7 @@ class Topics:
         uncoded = re.sub(r"^\S*\d\S*\s+", "", text)
         if not (named := self._named.get(key(text)) or self._named.get(key(uncoded))):
             hint = suggestion(text, (topic.title for topic in self.all))
-            cause = f"{quote(text)} is no WBS row, risk, uncertain cell or learning curve."
+            cause = f"{quote(text)} is no WBS row, risk, uncertain cell, learning curve or task."
             raise BadValue(cause, f"{hint}Use the code or the name that its own table gives it.")
         best = min(rank for rank, _ in named)
         first, *others = dict.fromkeys(topic for rank, topic in named if rank == best)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cmmc_xl.analyses import MODELS
+from cmmc_xl.analyses.core.dates import date_measure
 from cmmc_xl.analyses.core.estimate import Estimate
 from cmmc_xl.analyses.core.money.funded import FUNDED
 from cmmc_xl.analyses.core.money.measure import Measure
@@ -14,7 +15,6 @@ from cmmc_xl.analyses.core.money.stated import THEN_YEAR
 from cmmc_xl.analyses.core.settings import SEED, TRIALS
 from cmmc_xl.analyses.models.earned.model import read_contract
 from cmmc_xl.analyses.models.earned.schema import HISTORY
-from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.formats import epoch
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.engine.arrays import Floats, arranged_like, ratio
@@ -40,13 +40,8 @@ def money(inputs: Inputs) -> Measure:
     return Measure(unit, then_year=is_priced)
 
 
-@once
 def dates(inputs: Inputs) -> Measure:
-    """Dates that were typed as text do not show which day the workbook counts from."""
-    grid = inputs.today.grids.get(HISTORY.name)
-    if inputs.host is None or grid is None or not isinstance(grid.origin, Area):
-        return Measure(kind="date")
-    return Measure(kind="date", from_1904=inputs.host.contents(grid.origin.sheet).from_1904)
+    return date_measure(inputs, HISTORY)
 
 
 def serials(inputs: Inputs, days: Floats) -> Floats:

@@ -13,6 +13,7 @@ from cmmc_xl.analyses.program.rollup.years.budget import budget_of
 from cmmc_xl.analyses.program.rollup.years.factors import read_funding
 from cmmc_xl.analyses.program.rollup.years.phasing import as_shares, phasing_of
 from cmmc_xl.analyses.program.rollup.years.spreading import moved_grid, row_points
+from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.engine.arrays import Floats, ratio
 from cmmc_xl.engine.rollup.simulate import amount_in
@@ -28,27 +29,40 @@ def row_factors(inputs: Inputs) -> dict[str, float]:
     return {code: float(np.vdot(as_shares(grid), factors)) for code, grid in grids.items()}
 
 
+def _drifting(inputs: Inputs) -> set[str]:
+    """The rows whose years move, by formulas or by the schedule."""
+    return {*moved_years(inputs).means, *slipping_rows(inputs)} & row_factors(inputs).keys()
+
+
 @once
 def _drift(inputs: Inputs) -> Floats:
-    """By trial, how far the rows whose years move are from their average factors."""
-    phasing, moved, factors = phasing_of(inputs), moved_years(inputs), read_funding(inputs)
-    to_go, nothing = rolled_up(inputs).to_go, np.zeros(moved.trials)
-    inflated = (factors[phasing.place(*cell)] * each for cell, each in moved.amounts.items())
-    usual = (row_factors(inputs).get(code, 0.0) * to_go(code) for code in moved.means)
-    return np.nan_to_num(ratio(sum(inflated, nothing), sum(usual, nothing)), nan=1.0)
+    """By trial, how far those rows are from their average factors."""
+    budget, to_go = budget_of(inputs), rolled_up(inputs).to_go
+    nothing = np.zeros(len(budget.trials))
+    at_average = sum((_at_average(inputs, row) for row in phasing_of(inputs).shares), nothing)
+    usual = sum(
+        (row_factors(inputs)[row] * to_go(row) for row in sorted(_drifting(inputs))), nothing
+    )
+    return 1 + np.nan_to_num(ratio((budget.plain or budget).trials - at_average, usual))
+
+
+def _at_average(inputs: Inputs, row: str) -> Floats:
+    phasing, factors, own = phasing_of(inputs), read_funding(inputs), row_factors(inputs)[row]
+    trials = own * rolled_up(inputs).to_go(row)
+    trials += np.vdot(factors, phasing.spent_by_row[row]) if row in phasing.spent_by_row else 0
+    if row in phasing.reserve_shares:
+        trials += row_points(inputs)[row] * (np.vdot(factors, phasing.shares[row]) - own)
+    return trials
 
 
 def _inflated(inputs: Inputs, code: str) -> Floats:
     """The trials of a row or a sum."""
-    phasing, rollup, wbs = phasing_of(inputs), rolled_up(inputs), read_wbs(inputs)
-    factors, trials = read_funding(inputs), np.zeros(rollup.trials.shape[1])
-    for row in filter(phasing.shares.__contains__, (code, *wbs.descendants(code))):
-        to_go = row_factors(inputs)[row] * rollup.to_go(row)
-        trials += to_go * _drift(inputs) if row in moved_years(inputs).means else to_go
-        trials += np.vdot(factors, phasing.spent_by_row[row]) if row in phasing.spent_by_row else 0
-        if row in phasing.reserve_shares:
-            of_point = np.vdot(factors, phasing.shares[row]) - row_factors(inputs)[row]
-            trials += row_points(inputs)[row] * of_point
+    rollup, drifting = rolled_up(inputs), _drifting(inputs)
+    rows, trials = (code, *read_wbs(inputs).descendants(code)), np.zeros(rollup.trials.shape[1])
+    for row in filter(phasing_of(inputs).shares.__contains__, rows):
+        trials += _at_average(inputs, row)
+        if row in drifting:
+            trials += row_factors(inputs)[row] * rollup.to_go(row) * (_drift(inputs) - 1)
     return trials
 
 
@@ -72,6 +86,7 @@ def drivers(inputs: Inputs) -> list[Driver]:
         typed = _through_formulas(inputs)
     else:
         typed = parts.row_drivers(inputs, row_factors(inputs))
+    typed += parts.slip_drivers(inputs, row_factors(inputs))
     if (systemic := systemic_risk(inputs)) is None:
         return typed
     effect = _systemic(inputs)

@@ -20,12 +20,14 @@ from cmmc_xl.analyses.core.settings import COST_UNIT
 from cmmc_xl.analyses.program import schema
 from cmmc_xl.analyses.program.following.schema import INPUT_CELL, INPUT_VALUES
 from cmmc_xl.analyses.program.marks.schema import OUTPUTS, OWN_RANGES, UNCERTAIN
+from cmmc_xl.analyses.program.tasks import schema as tasks
 from cmmc_xl.inputs.declare import TableSpec
 from cmmc_xl.inputs.grid import Grid
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.settings import SETTINGS
 
 _OFFERS = [OWN_RANGES, schema.OWN_RISKS, schema.OWN_INDICES]
+_OF_TIME = (*tasks.TIME_COLUMNS, *tasks.DELAY_COLUMNS)
 _TEMPLATES = f"{__name__}.templates"
 
 
@@ -34,7 +36,7 @@ def _tracked(spec: TableSpec, cause: str) -> Tracked:
     return Tracked(
         spec,
         cause,
-        column_causes=PHASING_CAUSES | {SPENT: ACTUALS},
+        column_causes=PHASING_CAUSES | {SPENT: ACTUALS} | dict.fromkeys(_OF_TIME, tasks.CAUSE),
         other_columns_cause=PHASING,
         from_column=FROM,
     )

@@ -9,6 +9,7 @@ import numpy as np
 from cmmc_xl.analyses.core.ranges.draws import bounds_are_absolute
 from cmmc_xl.analyses.core.ranges.reader import RangeRow
 from cmmc_xl.analyses.core.ranges.schema import MOVES_WITH
+from cmmc_xl.analyses.program.rollup.stretching import stretches, time_varies
 from cmmc_xl.analyses.program.rollup.through import AllDraws, Formulas, Reworked, rows_with_factors
 from cmmc_xl.analyses.program.rollup.years.moved import MovedYears
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
@@ -57,7 +58,8 @@ class Joined:
             element = self.own.elements[code]
             rows[code] = np.broadcast_to(element.spread.point, trials)
             luck[code] = np.full(trials, 0.0 if element.probability == 1 else np.inf)
-        return AllDraws(rows, cells, luck, trials)
+        by_time = {c: np.full(trials, x[0]) for c, x in stretches(self._inputs, False).items()}
+        return AllDraws(rows, cells, luck, trials, by_time)
 
     @cached_property
     def points(self) -> Reworked:
@@ -69,12 +71,13 @@ class Joined:
         is_uncertain = bool(self.formulas.risks) or any(
             each.varies for each in (*behind, *variables(self._inputs).values())
         )
+        is_uncertain |= time_varies(self._inputs)
         elements = dict(self.own.elements)
         for code, (point,) in self.points.rows.items():
             elements[code] = replace(
                 elements[code], worked_point=float(point), is_moved=is_uncertain
             )
-            if is_uncertain:
+            if is_uncertain and code in self.formulas.moved:
                 self._check_moved(code, elements[code])
         self._inputs.problems.raise_any()
         return replace(self.own, elements=elements)
@@ -100,7 +103,9 @@ class Joined:
             for where in places + ([records.where(row, MOVES_WITH)] if element.group else []):
                 self._inputs.problems.add(where, cause, remedy)
 
-    def roll_up(self, program: Program, normal: NormalScores) -> TreeTrials:
+    def roll_up(
+        self, program: Program, normal: NormalScores, stretches: Mapping[str, Floats]
+    ) -> TreeTrials:
         """Rows share the cells' common factor, and so have the default correlation with them."""
         cells, chanced = sample_of(self._inputs), self.formulas.chanced
         luck = {
@@ -114,7 +119,7 @@ class Joined:
         def rework(rows: Mapping[str, Floats]) -> Mapping[str, Floats]:
             for code, trials in in_step.items():
                 rows[code][:] = trials
-            worked = self.formulas.run(AllDraws(rows, cells, luck, normal.trials))
+            worked = self.formulas.run(AllDraws(rows, cells, luck, normal.trials, stretches))
             self.outputs, self.years, self.cautions = worked.outputs, worked.years, worked.cautions
             return worked.rows
 

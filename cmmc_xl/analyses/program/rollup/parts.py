@@ -7,8 +7,10 @@ from cmmc_xl.analyses.program.rollup import results
 from cmmc_xl.analyses.program.rollup.running import joined, points_to_go, read_program, rolled_up
 from cmmc_xl.analyses.program.rollup.systemic import systemic_risk
 from cmmc_xl.analyses.program.schema import RISKS, code_key
+from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.program.wbs.model import Wbs
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs
 
@@ -40,8 +42,27 @@ def drivers(inputs: Inputs) -> list[Driver]:
         typed = drivers_of(inputs, TOTAL)
     else:
         typed = row_drivers(inputs, {TOTAL: 1.0})
+    typed += slip_drivers(inputs, {TOTAL: 1.0})
     systemic = systemic_risk(inputs)
     return [*typed, systemic.driver()] if systemic else typed
+
+
+def slip_drivers(inputs: Inputs, factors: Mapping[str, float]) -> list[Driver]:
+    """The schedule, if any row grows with it."""
+    if not growing_rows(inputs):
+        return []
+    from cmmc_xl.analyses.program.rollup.time.following import slip_driver
+
+    return slip_driver(inputs, read_program(inputs).weights(factors))
+
+
+def own_trials(inputs: Inputs, code: str) -> Floats:
+    """A row's cost to go, were the schedule to go as planned."""
+    if code not in growing_rows(inputs):
+        return rolled_up(inputs).to_go(code)
+    from cmmc_xl.analyses.program.rollup.time.following import without_time
+
+    return without_time(inputs, code)
 
 
 def row_drivers(inputs: Inputs, factors: Mapping[str, float]) -> list[Driver]:
@@ -55,6 +76,10 @@ def row_drivers(inputs: Inputs, factors: Mapping[str, float]) -> list[Driver]:
     found = []
     for code in sorted(program.varying & wbs.rows.keys()):
         element, trials, label = program.elements[code], rollup.rows[code], wbs.label(code)
+        if code in growing_rows(inputs):
+            trials = own_trials(inputs, code) + element.spent
+        if not element.varies and element.of is None:
+            continue
         if element.of is None:
             alone = Estimate(label, trials, points[code] + element.spent).as_driver(weights[code])
         else:

@@ -20,6 +20,7 @@ from cmmc_xl.analyses.program.rollup.running import points, read_program, rolled
 from cmmc_xl.analyses.program.rollup.systemic import plain_trials, systemic_risk
 from cmmc_xl.analyses.program.schema import amount_column
 from cmmc_xl.analyses.program.wbs.closed import as_of
+from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.program.wbs.model import Wbs
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.cells.addresses import Area
@@ -99,10 +100,14 @@ def kind_of(element: Element | None) -> str:
     return element.spread.shape if element.varies else "fixed"
 
 
-def _kind_in(wbs: Wbs, code: str, element: Element | None) -> str:
+def _kind_in(inputs: Inputs, code: str) -> str:
+    wbs, element = read_wbs(inputs), read_program(inputs).elements.get(code)
     if code in wbs.reserves:
         return "own reserve"
-    return "uncertain cell" if element and code in wbs.marks else kind_of(element)
+    if element and code in wbs.marks:
+        return "uncertain cell"
+    is_only_time = code in growing_rows(inputs) and kind_of(element) in ("formula", "fixed")
+    return "time-dependent" if is_only_time else kind_of(element)
 
 
 def rollup_table(inputs: Inputs) -> Table:
@@ -148,7 +153,7 @@ def _labels(inputs: Inputs, code: str) -> tuple[str | None, str | None, str, str
         return TOTAL_NAME, None, kind_of(None), None
     if code == SYSTEMIC_RISK:
         return SYSTEMIC_RISK, SYSTEMIC_RISK, "systemic", TOTAL_NAME
-    entry, kind = wbs.entries[code], _kind_in(wbs, code, read_program(inputs).elements.get(code))
+    entry, kind = wbs.entries[code], _kind_in(inputs, code)
     return entry.code or None, entry.name or None, kind, wbs.shown(entry.parent)
 
 

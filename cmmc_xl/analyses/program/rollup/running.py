@@ -17,8 +17,10 @@ from cmmc_xl.analyses.core.ranges.reader import RangeRow
 from cmmc_xl.analyses.core.ranges.schema import DEFAULT_CORRELATION
 from cmmc_xl.analyses.core.settings import TRIALS
 from cmmc_xl.analyses.program.rollup.actuals import elements_to_go
+from cmmc_xl.analyses.program.rollup.stretching import stretches, time_varies
 from cmmc_xl.analyses.program.rollup.years.moved import MovedYears
 from cmmc_xl.analyses.program.schema import POINT
+from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.program.wbs.price_factors import PriceFactors, price_factors
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.taken import unit_factors
@@ -68,9 +70,16 @@ def joined(inputs: Inputs) -> "Joined | None":
     return join(inputs, _own_program(inputs), converted_rows(inputs))
 
 
+@once
 def read_program(inputs: Inputs) -> Program:
-    whole = joined(inputs)
-    return whole.program if whole else _own_program(inputs)
+    if whole := joined(inputs):
+        return whole.program
+    program = _own_program(inputs)
+    elements = dict(program.elements)
+    for code, (stretch,) in stretches(inputs, in_trials=False).items():
+        point = elements[code].point * float(stretch)
+        elements[code] = replace(elements[code], worked_point=point, is_moved=time_varies(inputs))
+    return replace(program, elements=elements) if growing_rows(inputs) else program
 
 
 def is_all_spent(inputs: Inputs) -> bool:
@@ -86,15 +95,29 @@ def rolled_up(inputs: Inputs) -> TreeTrials:
 
     Only the latest are kept, among these inputs and their reruns, as they can take 400 MB.
     """
-    program = read_program(inputs)
-    normal = normal_scores_for(inputs)
-    whole = joined(inputs)
-    simulate = whole.roll_up if whole else roll_up
+    normal_scores_for(inputs)  # Callers rest on these even where the trials are there already.
+    read_program(inputs)
+    by_time = stretches(inputs, in_trials=True)
     latest: dict[Inputs, TreeTrials] = inputs.shared.setdefault(rolled_up, {})
     if inputs not in latest:
         latest.clear()
-        latest[inputs] = _run(inputs, partial(simulate, normal=normal), program)
+        latest[inputs] = _roll_up(inputs, by_time)
     return latest[inputs]
+
+
+def before_time(inputs: Inputs) -> TreeTrials:
+    """The trials before any row grows with the schedule, which show when each risk occurs."""
+    return _roll_up(inputs, {}) if growing_rows(inputs) else rolled_up(inputs)
+
+
+def _roll_up(inputs: Inputs, by_time: Mapping[str, Floats]) -> TreeTrials:
+    def stretched(rows: Mapping[str, Floats]) -> dict[str, Floats]:
+        return {code: rows[code] * stretch for code, stretch in by_time.items()}
+
+    normal = normal_scores_for(inputs)
+    if whole := joined(inputs):
+        return _run(inputs, partial(whole.roll_up, normal=normal, stretches=by_time), whole.program)
+    return _run(inputs, partial(roll_up, normal=normal, rework=stretched), read_program(inputs))
 
 
 @once
@@ -136,7 +159,11 @@ def sums_of_rows(inputs: Inputs, weightings: Sequence[Mapping[str, float]]) -> l
     everything = dict.fromkeys(program.elements, 1.0)
     others = [weights for weights in weightings if weights != everything]
     is_rolled_up = inputs in inputs.shared.get(rolled_up, ())
-    if inputs.is_assumed and program.varying and not (is_rolled_up or joined(inputs)):
+    if (
+        inputs.is_assumed
+        and program.varying
+        and not (is_rolled_up or joined(inputs) or growing_rows(inputs))
+    ):
         normal = normal_scores_for(inputs)
         alone = partial(weighted_sums, normal=normal, weightings=[everything, *others])
         to_go, *sums = _run(inputs, alone, program)

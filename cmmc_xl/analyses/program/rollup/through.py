@@ -22,6 +22,7 @@ from cmmc_xl.analyses.program.uncertain.calculating import flowed, on_top, saved
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
 from cmmc_xl.analyses.program.uncertain.network import CHANCE, OUTPUT, RATE, code_in
 from cmmc_xl.analyses.program.uncertain.under_way import spent_in_cell
+from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.own_draws import RowDraws
 from cmmc_xl.analyses.program.wbs.price_factors import PriceFactors, price_factors
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
@@ -41,6 +42,8 @@ class AllDraws:
     luck: Mapping[str, Floats]
     """Such a risk occurs where this is below its probability."""
     trials: int
+    stretches: Mapping[str, Floats]
+    """What each row that grows with time is multiplied by."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Formulas:
         self._wbs, self._simulation = read_wbs(inputs), read_simulation(inputs)
         self._network = network = self._simulation.network
         self._moved = set(network.moved)
+        self._changed = self._moved & {*network.drawn, *network.scaled, *network.years}
+        """The rows whose amounts are read off their cells once a trial has changed those."""
         self._factors = rows_with_factors(inputs)
         self.moved = sorted(set(map(code_in, self._moved)))
         """The rows that formulas move."""
@@ -107,7 +112,7 @@ class Formulas:
         return replace(worked, rows=worked.rows | {c: before[c] for c in risks if c in before})
 
     def _pass(self, draws: AllDraws, added: Mapping[str, Floats], errors_as_nan: bool) -> Reworked:
-        network, years = self._network, MovedYears(draws.trials)
+        network, years = self._network, MovedYears(draws.trials, slipping_rows(self._inputs))
         by_years: dict[str, Floats] = {}
         on_past = self._rates_on_the_past(draws)
 
@@ -117,7 +122,8 @@ class Formulas:
 
         def left(key: str, amount: Floats, part: slice) -> Floats:
             amount = amount - on_past[key][part] if key in on_past else amount
-            return self._to_go(key, amount, draws, part)
+            to_go = self._to_go(key, amount, draws, part)
+            return to_go * draws.stretches[key][part] if key in draws.stretches else to_go
 
         def change(key: str, amount: Floats, part: slice) -> Floats:
             return for_cells(key, left(key, amount, part), part)
@@ -140,6 +146,8 @@ class Formulas:
         for code in on_past.keys() - {*network.drawn}:
             run.sums[code] = run.sums[code] - on_past[code]
         rows = {c: self._row(c, run.sums, draws, added) for c in self.moved if c not in by_years}
+        for code in draws.stretches.keys() - self._changed:
+            rows[code] = rows.get(code, draws.rows[code]) * draws.stretches[code]
         outputs = {name: run.sums[OUTPUT + name] for name in network.joint}
         return Reworked(rows | by_years, outputs, cells, run.cautions, years)
 

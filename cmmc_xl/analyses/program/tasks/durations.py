@@ -115,7 +115,7 @@ def task_topics(inputs: Inputs) -> Iterator[Topic]:
         answered = replace(columns.likely, kind=duration_kind(pattern))
         unit = "calendar days" if pattern == ALL_HOURS else "working days"
         quiet = view.noting(Problems())
-        owns, ends = quiet.column(columns.likely), quiet.column(t.ACTUAL_FINISH)
+        owns, ends = quiet.column(columns.likely), tasks.dates[t.ACTUAL_FINISH]
         for n, (row, share) in enumerate(zip(rows, quiet.column(t.COMPLETE), strict=True)):
             words = partial(str, f"the whole duration of {tasks.label(row)}, in {unit}")
             topic = Topic(
@@ -125,5 +125,5 @@ def task_topics(inputs: Inputs) -> Iterator[Topic]:
                 topic,
                 spellings=[name for name in (tasks.ids[row], tasks.names[row]) if name],
                 groups=[tasks.label(each) for each in tasks.lineage(tasks.parents[row])],
-                is_finished=bool(ends[n]) or share == 1,
+                is_finished=bool(ends[row]) or share == 1,
             )

@@ -39,7 +39,7 @@ def _same(calendar: WorkCalendar, saved: Moment | None, ours: int, is_finish: bo
 @once
 def agreement(inputs: Inputs) -> Agreement:
     schedule = read_schedule(inputs)
-    starts, finishes = map(schedule.rows.records.column, (t.START, t.FINISH))
+    starts, finishes = schedule.rows.dates[t.START], schedule.rows.dates[t.FINISH]
     compared, differing = [row for row in schedule.ranges if starts[row] or finishes[row]], []
     for row in compared:
         task = schedule.project.tasks[row]

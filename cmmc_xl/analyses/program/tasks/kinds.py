@@ -1,17 +1,19 @@
 """Durations, links, moments and hours, as people and scheduling programs write them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from cmmc_xl.analyses.core.money.kinds import DATE_KIND
 from cmmc_xl.cells.addresses import stretches
 from cmmc_xl.cells.values import Cell, Date, Percent
 from cmmc_xl.engine.schedule.calendars import DAY, OFFICE_HOURS, Shifts, WorkPattern, merged
-from cmmc_xl.inputs.declare import Kind
+from cmmc_xl.inputs.declare import Column, Kind
+from cmmc_xl.inputs.misspellings import fits
 from cmmc_xl.inputs.typed import BadValue, key, number, number_in, quote, refuse_date, shown
 
 MOST_DAYS = 36_500
@@ -152,50 +154,68 @@ _MOMENT = re.compile(
     r"(?:[ T](\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?)?(?: A|\*)?",
     re.I,
 )
-_SLASHED = ("%m/%d/%y", "%d/%m/%y", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%y", "%d.%m.%Y")
+_ORDERS = ("%m/%d", "%d/%m")
 YEARS = range(1950, 2200)
 
 
-def _moment(cell: Cell, unit: str) -> Moment:
+def _moment(cell: Cell, orders: Sequence[str] = _ORDERS) -> Moment:
     if isinstance(cell, Date):
-        found = Moment(DATE_KIND.parse(cell, ""), round(cell % 1 * DAY) or None)
+        minutes = round(cell % 1 * DAY)
+        if isinstance(cell.day, datetime):
+            minutes = 60 * cell.day.hour + cell.day.minute
+        found = Moment(DATE_KIND.parse(cell, ""), minutes or None)
     elif match := _MOMENT.fullmatch(" ".join(shown(cell)[:100].split())):
         weekday, day, hour, minute, half = match.groups()
         hours = int(hour or 0) % 12 + 12 * (half.lower() == "pm") if half else int(hour or 0)
         minutes = 60 * hours + int(minute or 0)
         if minutes > DAY:
             raise BadValue(f"{quote(cell)} has no such time of day.", "Correct it.")
-        # A DataFrame's days come with a time of 00:00:00.
+        # A day that a script has made text of comes with a time of 00:00:00.
         is_timed = hour is not None and not shown(cell).endswith("00:00:00")
-        found = Moment(_day(day, weekday or ""), minutes if is_timed else None)
+        found = Moment(_day(day, weekday or "", orders), minutes if is_timed else None)
     if found.day.year not in YEARS:
         raise BadValue(f"{quote(cell)} is not from {YEARS[0]} to {YEARS[-1]}.", "Correct it.")
     return found
 
 
-def _day(text: str, weekday: str) -> date:
-    """Project pastes "Mon 1/4/27", where the weekday tells the month from the day."""
+def _day(text: str, weekday: str, orders: Sequence[str]) -> date:
+    """Project pastes "Mon 1/4/27", where the weekday may tell the month from the day."""
+    with suppress(ValueError):
+        return date.fromisoformat(text if text[4:5] == "-" else "")
     days = set()
-    for layout in (*_SLASHED, "%d-%b-%y") if "/" in text or not text[:4].isdigit() else ():
-        with suppress(ValueError):
-            days.add(datetime.strptime(text, layout).date())
+    for start in (*(f"{order}/" for order in orders), "%d.%m.", "%d-%b-"):
+        for year in ("%y", "%Y"):
+            with suppress(ValueError):
+                days.add(datetime.strptime(text, start + year).date())
     days = {day for day in days if weekday.lower() in ("", _WEEKDAYS[day.weekday()])}
-    day: date = days.pop() if len(days) == 1 else DATE_KIND.parse(text, "")
+    if len(days) == 1:
+        return days.pop()
+    day: date = DATE_KIND.parse(text, "")
+    if len(re.findall(r"[a-z]+|\d+", text, re.I)) < 3:
+        raise BadValue(f"{quote(text)} is a month.", "Give the day too.")
     return day
 
 
-def _optional_moment(cell: Cell, unit: str) -> Moment | None:
-    return None if key(shown(cell)) in ("na", "n/a", "-") else _moment(cell, unit)
+def _optional_moment(cell: Cell, unit: str, orders: Sequence[str] = _ORDERS) -> Moment | None:
+    return None if key(shown(cell)) in ("na", "n/a", "-") else _moment(cell, orders)
 
 
 MOMENT = Kind("a date, with a time if need be", _optional_moment, "input date")
+
+
+def moment_kind(cells: Iterable[Cell]) -> Kind:
+    """For a table in which some dates may show whether all have the month or the day first."""
+    slashed = {cell for cell in cells if isinstance(cell, str) and "/" in cell}
+    kinds = (replace(MOMENT, parse=partial(_optional_moment, orders=[each])) for each in _ORDERS)
+    fitting = [kind for kind in kinds if fits(Column("", kind, ""), slashed)]
+    return fitting[0] if len(fitting) == 1 else MOMENT
 
 
 def _days(cell: Cell, unit: str) -> tuple[int, ...] | Moment:
     """Weekdays from Monday as 0, or one date."""
     text = shown(cell).lower()
     if any(map(str.isdigit, text)):
-        return _moment(cell, unit)
+        return _moment(cell)
     found: list[int] = []
     for part in re.split(r"\s*(?:,|;|&|\band\b)\s*", text):
         ends = [end[:3] for end in re.split(r"\s*(?:-|–|\bto\b)\s*", part)]

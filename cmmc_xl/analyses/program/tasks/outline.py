@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.program.tasks import schema as t
-from cmmc_xl.analyses.program.tasks.kinds import TypedLink, links_in
+from cmmc_xl.analyses.program.tasks.kinds import MOMENT, Moment, TypedLink, links_in, moment_kind
 from cmmc_xl.cells.values import Cell
+from cmmc_xl.inputs.declare import Column
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import BadValue, is_blank, key, quote, shown, suggestion
@@ -41,6 +43,17 @@ class TaskList:
         return self.modes[row] in (t.EFFORT, t.INACTIVE)
 
     @cached_property
+    def dates(self) -> dict[Column, list[Moment | None]]:
+        records, found = self.records, {}
+        columns = [column for column in t.SCHEDULE.columns if column.kind is MOMENT]
+        kind = moment_kind(cell for column in columns for cell in records.peek(column))
+        for column in columns:
+            found[column] = own = records.column(replace(column, kind=kind))
+            if any(own):  # A baseline would keep a date without its time.
+                records.substitute(column, {row: str(each) for row, each in enumerate(own) if each})
+        return found
+
+    @cached_property
     def _by_name(self) -> dict[str, list[int]]:
         found = defaultdict[str, list[int]](list)
         for row, name in enumerate(self.names):
@@ -53,6 +66,11 @@ class TaskList:
         name = key(text).removeprefix(f"{key(t.SCHEDULE.name)}:")
         return [self.rows[name]] if name in self.rows else self._by_name.get(name, [])
 
+    def knows(self, text: str) -> bool:
+        """Whether it names any task, included or not."""
+        gone = map(key, map(shown, self._left_out.peek(t.NAME)))
+        return bool(self.matches(text)) or key(text) in self._gone or key(text) in gone
+
     def find(self, text: str) -> int | None:
         """None for a task that is not included. Raises `BadValue` unless it names one."""
         if len(rows := self.matches(text)) == 1:
@@ -63,9 +81,7 @@ class TaskList:
         if rows:
             ids = listing([quote(self.ids[row]) for row in rows], 4, "or")
             raise BadValue(f"{quote(text)} names {len(rows)} tasks.", f"Give its ID: {ids}.")
-        if key(text) in self._gone or key(text) in map(
-            key, map(shown, self._left_out.peek(t.NAME))
-        ):
+        if self.knows(text):
             return None
         hint = suggestion(text, [*self.ids, *self.names])
         raise BadValue(f"Schedule has no task {quote(text)}.", f"{hint}Give its ID or its name.")

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+import numpy as np
+
 from cmmc_xl.analyses.core.money.schema import STATUS_DATE
 from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.ranges.bounds import TypedRange
@@ -15,11 +17,11 @@ from cmmc_xl.analyses.program.tasks.kinds import MOST_DAYS, Moment, TypedLink
 from cmmc_xl.analyses.program.tasks.outline import TaskList, task_list
 from cmmc_xl.analyses.program.tasks.progress import with_progress
 from cmmc_xl.cells.problems import InputError, refusal
+from cmmc_xl.engine.arrays import Ints
 from cmmc_xl.engine.schedule.calendars import ALL_HOURS, DAY, MOST_YEARS, TooLong, WorkCalendar
 from cmmc_xl.engine.schedule.events import Loop
 from cmmc_xl.engine.schedule.plan import Plan, planned
 from cmmc_xl.engine.schedule.tasks import Constraint, Dependency, Project, Task
-from cmmc_xl.inputs.declare import Column
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key, quote
 
@@ -48,6 +50,15 @@ class TypedSchedule:
     def now(self) -> int:
         """The moment from which anything is uncertain."""
         return max(self.project.start, self.project.status or 0)
+
+    def day_of(self, row: int | None, moments: Ints) -> Ints:
+        """The ordinals of a task's finishes. Midnight ends a day, unless the task begins then."""
+        floors = [self.project.start]
+        if row is not None and not (task := self.project.tasks[row]).takes_time:
+            starting = (at for each, at in task.constraints.items() if not each.is_on_finish)
+            floors += [task.resumes, *starting, *(moments if task.is_start else ())]
+        days: Ints = (moments - ~np.isin(moments, floors)) // DAY
+        return days
 
     @cached_property
     def milestones(self) -> list[int]:
@@ -86,15 +97,7 @@ class _Reader:
         self.inputs, self.rows = inputs, task_list(inputs)
         self.records = records = self.rows.records
         self.durations, self.links = read_durations(inputs), self.rows.links
-        dated = (
-            t.START,
-            t.FINISH,
-            t.ACTUAL_START,
-            t.ACTUAL_FINISH,
-            t.RESUME,
-            *t.CONSTRAINTS.values(),
-        )
-        self.dates: dict[Column, list[Moment | None]] = {c: self._dates(c) for c in dated}
+        self.dates = self.rows.dates
         self.kinds = {column: records.column(column) for column in t.CONSTRAINTS}
         self.start = self._start()
         day = inputs.setting(STATUS_DATE)
@@ -107,13 +110,6 @@ class _Reader:
         self._calendar = cache(lambda name: WorkCalendar(read_patterns(inputs)[name], first))
         self.clock = WorkCalendar(ALL_HOURS, first)
         self.calendars = [*map(self._calendar, calendar_keys(inputs))]
-
-    def _dates(self, column: Column) -> list[Moment | None]:
-        """A baseline would keep a date without its time."""
-        values = self.records.column(column)
-        if timed := {row: str(each) for row, each in enumerate(values) if each and each.minute}:
-            self.records.substitute(column, timed)
-        return values
 
     def _start(self) -> int:
         own = (*self.dates[t.START], *self.dates[t.ACTUAL_START])

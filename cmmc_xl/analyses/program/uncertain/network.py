@@ -15,6 +15,7 @@ from cmmc_xl.analyses.program.schema import WBS
 from cmmc_xl.analyses.program.uncertain.held import kept_parameters, replaced_by_ranges
 from cmmc_xl.analyses.program.wbs.closed import closed_through, may_have_actuals, wants_a_budget
 from cmmc_xl.analyses.program.wbs.followers import takes_a_mix
+from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.program.wbs.model import Wbs
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.timing import read_timings
@@ -164,6 +165,8 @@ class _Builder:
             return False  # No sum counts a number that is typed as text.
         typed = wbs.rows[code].typed
         if typed is None or typed.varies or typed.factors or code in wbs.repriced:
+            return True
+        if code in growing_rows(self._inputs):
             return True
         if code in wbs.reserves:
             return True  # A formula that gives zero for now may give more in a trial.

@@ -14,6 +14,7 @@ from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.marks.marked import Marked, marked
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
 from cmmc_xl.analyses.program.schema import CONTINGENCY, RISKS, code_key
+from cmmc_xl.analyses.program.tasks.schema import has_schedule
 from cmmc_xl.analyses.program.wbs.cells import left_out_cells, links_of, total_of_table
 from cmmc_xl.analyses.program.wbs.closed import may_have_actuals, reads_years
 from cmmc_xl.analyses.program.wbs.elements import Entry
@@ -67,7 +68,7 @@ def linked(inputs: Inputs, wbs: Wbs, today: Wbs) -> Wbs:
     if range_of_the_rest(inputs):
         wbs = with_the_rest(inputs, wbs, _covered(inputs, wbs, ranged))
     varies = any(row.is_uncertain for row in wbs.rows.values())
-    if ranged or varies or inputs.has(RISKS) or has_draws(inputs, wbs):
+    if ranged or varies or inputs.has(RISKS) or has_schedule(inputs) or has_draws(inputs, wbs):
         return _with_differences(wbs, ranged)
     return wbs
 

@@ -2,7 +2,8 @@
 
 import math
 
-from cmmc_xl.analyses.core.experts.topics import is_named_in_answers
+from cmmc_xl.analyses.core.experts.topics import TopicKey, is_named_in_answers, topic_key
+from cmmc_xl.analyses.core.experts.views import pooled
 from cmmc_xl.analyses.core.ranges.schema import FROM
 from cmmc_xl.analyses.program.schema import (
     FALLS_ON,
@@ -16,6 +17,7 @@ from cmmc_xl.analyses.program.schema import (
     TOTAL_CELL,
     code_key,
 )
+from cmmc_xl.analyses.program.tasks.schema import DELAY, has_schedule
 from cmmc_xl.analyses.program.wbs import fiscal_columns
 from cmmc_xl.analyses.program.wbs.added import ask_about_added_prices
 from cmmc_xl.analyses.program.wbs.elements import Elements, Entry, RowPlace
@@ -29,6 +31,7 @@ from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import is_blank, number_in, quote, shown
 from cmmc_xl.inputs.units import is_unit
 
+ELEMENT_LEFT_OUT = "The element that it falls on is not included."
 _REGISTER = "risk register"
 _ONE_NAME_EACH = (
     "If these are experts' views of one risk, say whose in a column Expert, and they are mixed. "
@@ -57,7 +60,7 @@ def add_risks(inputs: Inputs, elements: Elements, estimates: RowReader) -> None:
     same_rows = risk_rows(inputs)
     records = same_rows.records.without(
         {
-            row: "The element that it falls on is not included."
+            row: ELEMENT_LEFT_OUT
             for row, cell in enumerate(same_rows.records.cells(FALLS_ON))
             if elements.is_left_out(shown(cell))
         }
@@ -85,6 +88,12 @@ def add_risks(inputs: Inputs, elements: Elements, estimates: RowReader) -> None:
         depth = sum(1 for _ in elements.ancestors(parent))
         elements.add(key, Entry("", name, parent, (end, 1, -depth, row), RowPlace(records, row)))
     totals = fiscal_columns.totals(inputs, records, IMPACT, estimates.setting)
+    if has_schedule(inputs):  # A risk may cost nothing but time.
+        costs = zip(*map(records.peek, (DELAY.likely, *RISK_RANGE.figures)), strict=True)
+        for row, (delay, *figures) in enumerate(costs):
+            is_free = not is_blank(delay) and all(map(is_blank, figures))
+            if is_free and topic_key(records, row, RISK_RANGE) not in _with_sizes(inputs):
+                totals[row] = totals[row] or 0.0
     typed = zip(*map(records.cells, (FROM, IMPACT, PERCENT_OF)), strict=True)
     own_values = {
         row: total
@@ -92,6 +101,10 @@ def add_risks(inputs: Inputs, elements: Elements, estimates: RowReader) -> None:
         if total is not None and all(map(is_blank, cells))
     }
     estimates.read(records, rows, own_values, same_rows.by_line, RISK_RANGE, RISK_CHANCE)
+
+
+def _with_sizes(inputs: Inputs) -> set[TopicKey]:
+    return {topic for topic, panel in pooled(inputs).items() if panel.middle is not None}
 
 
 def _headings(records: Records) -> list[int]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeVar
 
@@ -10,7 +10,9 @@ import numpy as np
 
 from cmmc_xl.analyses.core.money import schema
 from cmmc_xl.analyses.core.money.kinds import PriceYear
+from cmmc_xl.analyses.models.learning.model import item_names
 from cmmc_xl.analyses.program.schema import amount_column
+from cmmc_xl.analyses.program.tasks.schema import has_schedule
 from cmmc_xl.analyses.program.wbs.fiscal_columns import (
     column_schedules,
     read_fiscal_columns,
@@ -22,6 +24,7 @@ from cmmc_xl.analyses.program.wbs.row_prices import row_prices
 from cmmc_xl.engine.years.phasing import Schedule, profile_shares
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
+from cmmc_xl.inputs.typed import key
 
 T = TypeVar("T")
 
@@ -137,7 +140,28 @@ def read_timings(inputs: Inputs) -> Timings:
     timings = Timings(rows, wbs.tree.parents)
     for code in rows:
         _check_one_way(timings, code)
+    if has_schedule(inputs) and inputs.setting(schema.BASE_YEAR):
+        rows |= _by_tasks(inputs, timings)
     return timings
+
+
+def _by_tasks(inputs: Inputs, timings: Timings) -> dict[str, Timing]:
+    """A cost that states no years, and has none from above, takes those of its tasks."""
+    # Imported here, so that a WBS with no schedule does not load its engine.
+    from cmmc_xl.analyses.program.wbs.followers import rows_followed
+    from cmmc_xl.analyses.program.wbs.ties import in_fiscal_years, ties_of, whole_as_priced
+
+    wbs, found = read_wbs(inputs), {}
+    for code, tie in ties_of(inputs).items():
+        has_lots = key(wbs.rows[code].source or "") in item_names(inputs)
+        is_a_cost = wbs.is_a_cost(code) and code not in rows_followed(inputs)
+        if code in timings.rows and is_a_cost and not (has_lots or timings.dated(code)):
+            start, finish = in_fiscal_years(inputs, whole_as_priced(inputs, tie.span)).tolist()
+            row = timings.rows[code]
+            found[code] = replace(
+                row, start=start, duration=row.duration or max(finish - start, 1e-6)
+            )
+    return found
 
 
 def _until(

@@ -11,6 +11,7 @@ from cmmc_xl.analyses.core.plots import measure, short
 from cmmc_xl.analyses.core.subjects import Subject, focus_of, leading_subject, models_in, subjects
 from cmmc_xl.analyses.core.summary import Summary, summary_of
 from cmmc_xl.analyses.program.outside.findings import evidence as outside_evidence
+from cmmc_xl.analyses.program.tasks.schema import has_schedule
 from cmmc_xl.analyses.reports.changes.movement import movement
 from cmmc_xl.analyses.reports.changes.pages import moves, shown_subject
 from cmmc_xl.analyses.reports.changes.schema import BASELINE
@@ -46,7 +47,7 @@ class Brief(NamedTuple):
     cautions: Sequence[str]
     evidence: Sequence[str]
     decisions: str = ""
-    """The best option and the best mitigations."""
+    """The finish, the best option and the best mitigations."""
 
 
 def brief_of(inputs: Inputs, subject: Subject) -> Brief:
@@ -71,7 +72,11 @@ def brief_of(inputs: Inputs, subject: Subject) -> Brief:
 
 
 def _decisions(inputs: Inputs) -> str:
-    said = []
+    said, leading = [], leading_subject(inputs)
+    if has_schedule(inputs) and leading and not leading.model.is_schedule:
+        from cmmc_xl.analyses.program.schedule.findings import for_the_brief
+
+        said.append(for_the_brief(inputs))
     if has_options(inputs):
         from cmmc_xl.analyses.reports.decisions.option_pages import best_option
 

@@ -5,6 +5,7 @@ from cmmc_xl.analyses.core import settings
 from cmmc_xl.analyses.core.model import EXPERTS, HISTORY, LEVELS, SIZE
 from cmmc_xl.analyses.core.money.schema import ACTUALS
 from cmmc_xl.analyses.program.schema import TOTAL_CELL, code_key
+from cmmc_xl.analyses.program.tasks.schema import NEED_DATE
 from cmmc_xl.analyses.reports.changes.schema import COMPARE_WITH
 from cmmc_xl.analyses.reports.changes.snapshot import TRACKING, Kept, Snapshot
 from cmmc_xl.inputs.grid import header_key
@@ -38,6 +39,7 @@ _ONLY_SHOWN = {
         settings.CONFIDENCE,
         COMPARE_WITH,
         TOTAL_CELL,
+        NEED_DATE,
         *(model.focus for model in MODELS if model.focus),
     )
 }

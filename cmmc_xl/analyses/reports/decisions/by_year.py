@@ -6,7 +6,7 @@ from operator import or_
 
 from cmmc_xl.analyses.core.money.periods import periods
 from cmmc_xl.analyses.core.ranges.schema import LIKELY
-from cmmc_xl.analyses.program.following.links import RowLink
+from cmmc_xl.analyses.program.following.links import Role, RowLink
 from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.schema import WBS, amount_column
 from cmmc_xl.analyses.program.wbs import fiscal_columns
@@ -98,9 +98,18 @@ def columns_scaled(typist: Typist, row: TableRow, amount: float) -> Edits | None
     return edits
 
 
+def adding_up_to(inputs: Inputs, cell: Area) -> tuple[RowLink, float] | None:
+    """The line item whose years this cell is the total of, and what it counts for in that."""
+    for link in read_wbs(inputs).links.values() if inputs.has(WBS) else ():
+        for whole, years in ((link.amount, link.parts), (link.parts, link.amount)):
+            if link.role is Role.ROW and years[1:] and [each for each, _ in whole] == [cell]:
+                return link, link.weight * whole[0][1]
+    return None
+
+
 def cells_scaled(typist: Typist, link: RowLink, amount: float) -> Edits:
     """The same for the owner's cells of a line item."""
-    inputs, terms = typist.inputs, link.parts or link.amount
+    inputs, terms = typist.inputs, max(link.amount, link.parts, key=len)
     if len(terms) == 1:
         cell, weight = terms[0]
         return typist.in_cells({cell: amount / (link.weight * weight)})
@@ -112,7 +121,7 @@ def cells_scaled(typist: Typist, link: RowLink, amount: float) -> Edits:
     share = math.fsum(to_go.values()) / (math.fsum(parts.values()) or 1)
     factor = _factor(amount, whole, whole * share)
     cells: dict[Area, Cell] = {cell: book.number(cell) * factor for cell in to_go}
-    for cell, _ in link.amount:
+    for cell in link.cells:
         if not (cell in parts or book.sheet(cell.sheet).is_formula(cell.top, cell.left)):
             cells[cell] = book.number(cell) * amount / whole
     return typist.in_cells(cells)

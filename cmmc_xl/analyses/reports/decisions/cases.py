@@ -22,9 +22,13 @@ from cmmc_xl.analyses.program.outside.model import read_record
 from cmmc_xl.analyses.program.outside.schema import REFERENCE_CLASS
 from cmmc_xl.analyses.program.rollup.running import rolled_up
 from cmmc_xl.analyses.program.rollup.systemic import is_wanted, shift, systemic_risk
+from cmmc_xl.analyses.program.rollup.time.trials import allowance
 from cmmc_xl.analyses.program.schema import WBS
+from cmmc_xl.analyses.program.tasks.reading import read_schedule
+from cmmc_xl.analyses.program.tasks.schema import has_schedule
 from cmmc_xl.analyses.program.wbs.outline import table_before, wbs_outline
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.program.wbs.ties import schedule_priced
 from cmmc_xl.analyses.reports.decisions.views import ViewChange, changed_views
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import InputError, refusal
@@ -105,6 +109,8 @@ def edited(inputs: Inputs, edits: Edits) -> Inputs:
         shared |= {each: inputs.shared[each] for each in inputs.shared.keys() & _OF_THE_CELLS}
     if inputs.has(WBS):
         readings[table_before] = wbs_outline(inputs).sheet
+    if has_schedule(inputs):
+        readings[schedule_priced] = read_schedule(inputs)
     other = inputs_from(grids, host, shared, edits.settings, edits.entries, readings)
     _refuse_other_terms(inputs, other)
     if edits.views:
@@ -125,14 +131,17 @@ def _beside(inputs: Inputs) -> dict[Callable[..., Any], Any]:
 
 def _held(inputs: Inputs) -> dict[Callable[..., Any], Any]:
     """Worked out afresh, the record's shift would swallow what a choice saves."""
-    if not inputs.has(WBS) or systemic_risk(inputs) is None:
-        return {}
-    return {shift: shift(inputs), is_wanted: True}
+    held: dict[Callable[..., Any], Any] = {}
+    if inputs.has(WBS) and systemic_risk(inputs):
+        held |= {shift: shift(inputs), is_wanted: True}
+    if has_schedule(inputs) and allowance(inputs):
+        held[allowance] = allowance(inputs)
+    return held
 
 
 def _outside_view(inputs: Inputs) -> object:
     """What the shift rests on, apart from the estimate itself."""
-    return inputs.has(WBS) and (inputs.setting(REFERENCE_CLASS), [*read_record(inputs).ratios])
+    return inputs.setting(REFERENCE_CLASS), inputs.has(WBS) and [*read_record(inputs).ratios]
 
 
 def _room_for_trials(inputs: Inputs) -> dict[Inputs, TreeTrials]:

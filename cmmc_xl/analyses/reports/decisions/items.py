@@ -220,15 +220,18 @@ def _implied(inputs: Inputs, name: str) -> list[Item]:
 @once
 def input_names(inputs: Inputs) -> dict[Area, str]:
     """The typed numbers behind the estimate, by their labels."""
-    if inputs.has(WBS) and read_wbs(inputs).links:
-        return own_inputs(inputs)
-    if not applies(inputs):
-        return {}
-    known = survey(inputs)
-    cells = [cell for output in read_outputs(inputs) for cell in cells_of(output.area)]
-    places = typed_inputs.typed_behind(known, cells, other_than=cells)[:MOST_INPUTS]
-    names = typed_inputs.names_of(known.captions, places, {})
-    return {area_of(place): name for place, name in names.items()}
+    rows = read_wbs(inputs).links.values() if inputs.has(WBS) else ()
+    cells = [cell for link in rows for cell in (link.rate, link.chance) if cell]
+    if applies(inputs):
+        cells += [cell for output in read_outputs(inputs) for cell in cells_of(output.area)]
+    found = {}
+    if cells:
+        known = survey(inputs)
+        places = typed_inputs.typed_behind(known, cells, other_than=cells)[:MOST_INPUTS]
+        found = {
+            area_of(p): n for p, n in typed_inputs.names_of(known.captions, places, {}).items()
+        }
+    return found | own_inputs(inputs) if rows else found
 
 
 def _inputs_called(inputs: Inputs, name: str) -> list[Item]:

@@ -26,6 +26,7 @@ from cmmc_xl.analyses.program.tasks.schema import DURATION, SCHEDULE
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.reports.decisions.by_year import (
     ADD_THE_YEAR,
+    adding_up_to,
     amounts_by_year,
     cells_scaled,
     columns_scaled,
@@ -43,7 +44,6 @@ from cmmc_xl.analyses.reports.decisions.items import (
     column_called,
     input_names,
     mark_of,
-    row_at,
     row_of,
 )
 from cmmc_xl.analyses.reports.decisions.placing import Typist
@@ -56,7 +56,6 @@ from cmmc_xl.analyses.reports.decisions.values import (
 from cmmc_xl.analyses.reports.decisions.views import ViewChange, view_change
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell
-from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.formulas import links
 from cmmc_xl.formulas.sheet import area_of
 from cmmc_xl.inputs.declare import INCLUDE, RAW, Column
@@ -241,10 +240,8 @@ class Lever:
     def _of_cell(self, cell: Area, value: Cell) -> Edits:
         old = formatted_values(self.inputs, [cell])[cell]
         value = for_cell(old, value, from_1904(self.inputs))
-        row = row_at(self.inputs, cell)
-        link = read_wbs(self.inputs).links.get(code_of(self.inputs, row) or TOTAL) if row else None
-        if link and link.role is Role.ROW and link.parts and isinstance(value, float):
-            return cells_scaled(self._typist, link, value * link.weight * link.amount[0][1])
+        if isinstance(value, float) and (total := adding_up_to(self.inputs, cell)):
+            return cells_scaled(self._typist, total[0], value * total[1])
         return self._typist.in_cells({cell: value})
 
     def _of_mark(self, mark: Marked, value: Cell) -> Edits:

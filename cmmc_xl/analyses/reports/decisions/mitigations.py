@@ -12,6 +12,8 @@ from cmmc_xl.analyses.core.estimate import Estimate
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.program.rollup.running import rolled_up
 from cmmc_xl.analyses.program.rollup.systemic import multiplier
+from cmmc_xl.analyses.program.rollup.time.delays import read_delays
+from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.reports.decisions.cases import assuming, base_of, decided
 from cmmc_xl.analyses.reports.decisions.register import Mitigation, read_mitigations
@@ -53,7 +55,10 @@ class Ranking(NamedTuple):
 def ranking(inputs: Inputs) -> Ranking:
     mitigations, base = read_mitigations(inputs), base_of(inputs)
     confidence = inputs.setting(CONFIDENCE)
-    savings = _savings(inputs, mitigations) if len(mitigations) > _MOST_RERUN else None
+    delaying = {each.code for each in read_delays(inputs)} if slipping_rows(inputs) else set()
+    has_delays = any(each.code in delaying for each in mitigations)
+    is_many = len(mitigations) > _MOST_RERUN and not has_delays
+    savings = _savings(inputs, mitigations) if is_many else None
 
     @cache
     def with_bought(numbers: frozenset[int]) -> tuple[float, float]:

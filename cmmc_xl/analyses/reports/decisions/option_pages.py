@@ -12,6 +12,7 @@ from cmmc_xl.analyses.core.family import Report
 from cmmc_xl.analyses.core.phrases import chance, percent, rounded
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.core.summary import Summary, summary_of
+from cmmc_xl.analyses.program.tasks.schema import has_schedule
 from cmmc_xl.analyses.reports.decisions.cases import base_of, decided
 from cmmc_xl.analyses.reports.decisions.discounting import how_discounted, why_not_discounted
 from cmmc_xl.analyses.reports.decisions.options import in_words, read_options
@@ -68,7 +69,35 @@ def options_table(inputs: Inputs) -> Table:
         short: [each.first_year_short for each in outcomes],
         Field("Changes", "wrap", 36): [each.changes for each in outcomes],
     }
-    return Table.of("OptionResults", columns, same_decimals=True)
+    table = Table.of("OptionResults", columns, same_decimals=True)
+    return _with_dates(table) if base_of(inputs).measure.is_date else table
+
+
+def _with_dates(table: Table) -> Table:
+    """Its first four figures."""
+    fields = [
+        replace(f, style="date", width=13) if 0 < n <= 4 else f for n, f in enumerate(table.fields)
+    ]
+    return replace(table, fields=fields)
+
+
+def finishes_table(inputs: Inputs) -> Table:
+    outcomes = option_outcomes(inputs)
+    finishes = [each.finish for each in outcomes if each.finish]
+    columns = _compared(inputs, finishes)
+    renamed = {
+        "Budget": "Commit to",
+        "Difference": "Days later",
+        "Chance cheaper": "Chance sooner",
+        "Chance dearer": "Chance later",
+    }
+    columns = {replace(f, header=renamed.get(f.header, f.header)): v for f, v in columns.items()}
+    columns[Field("Chance on need date", "chance")] = [
+        _or_blank(f.chance(f.limit)) for f in finishes
+    ]
+    both = Field("Joint chance", "chance", help="Of both Funded amount and Need date.")
+    columns[both] = [_or_blank(each.joint_chance) for each in outcomes]
+    return _with_dates(Table.of("OptionFinishes", columns))
 
 
 def _or_blank(value: float) -> float | None:
@@ -107,6 +136,10 @@ def solutions_table(inputs: Inputs) -> Table:
 def best_option(inputs: Inputs) -> str:
     """One sentence, for the Brief too."""
     rows, summary = options_table(inputs).records(), summary_of(inputs, decided(inputs))
+    # One that is solved for comes to the funded amount, whatever its merits.
+    rows = [
+        row for row, each in zip(rows, option_outcomes(inputs), strict=True) if not each.solution
+    ]
     if len(rows) < 2:
         return ""
     best = min(rows[1:], key=lambda row: cast(float, row["Budget"]))
@@ -194,6 +227,10 @@ def pages(inputs: Inputs) -> list[Page]:
     if inputs.setting(DISCOUNT_RATE) and not why_not_discounted(inputs):
         note = f"{how_discounted(inputs)} {_lowest_present_value(inputs)}"
         found.append(_beside("Present values", note, present_values_table(inputs)))
+    if has_schedule(inputs) and read_options(inputs) and not base_of(inputs).measure.is_date:
+        found.append(
+            _beside("Option finishes", "When each option finishes.", finishes_table(inputs))
+        )
     if solutions := [*_solutions(inputs)]:
         found.append(_beside("Design to cost", " ".join(solutions[:2]), solutions_table(inputs)))
     return found

@@ -21,13 +21,14 @@ from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.marks.labels import cells_of
 from cmmc_xl.analyses.program.marks.marked import marked
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
+from cmmc_xl.analyses.program.tasks.schema import DURATION
 from cmmc_xl.analyses.reports.decisions.by_year import total_moved
 from cmmc_xl.analyses.reports.decisions.cases import Edits, read_areas
 from cmmc_xl.analyses.reports.decisions.items import TableRow, item_in, row_at, same_amount
 from cmmc_xl.analyses.reports.decisions.levers import INCLUDES, Lever, lever_for
 from cmmc_xl.analyses.reports.decisions.placing import Typist
 from cmmc_xl.analyses.reports.decisions.simtables import simtables_read
-from cmmc_xl.analyses.reports.decisions.values import like, plain_number
+from cmmc_xl.analyses.reports.decisions.values import as_entered, like, plain_number
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell, Percent
 from cmmc_xl.formulas import risk
@@ -161,6 +162,8 @@ def _check_name(name: str) -> None:
 def _add(option: Option, lever: Lever, value: Cell) -> None:
     if value is None:
         raise BadValue("Value is blank.", 'Type the new value, or "blank" to clear the cell.')
+    if shown(value).startswith("+"):
+        raise BadValue("This looks like an amount to add.", "Type the new value itself.")
     if (word := key(shown(value))) in _SOLVES:
         if option.unknown:
             raise BadValue("An option can solve for only one value.", "Make this another option.")
@@ -179,8 +182,9 @@ def _add(option: Option, lever: Lever, value: Cell) -> None:
 
 
 def _unknown(lever: Lever, is_whole: bool) -> Unknown:
-    if (start := plain_number(lever.now)) is None:
-        cause = f"{quote(lever.label)} holds no number to start from."
+    has_unit = lever.column is DURATION and isinstance(as_entered(lever.now), str)
+    if has_unit or (start := plain_number(lever.now)) is None:
+        cause = f"{quote(lever.label)} holds no plain number to start from."
         raise BadValue(cause, "Give it one in the workbook.")
     column = lever.item if isinstance(lever.item, Column) else lever.column
     if column and fits(column, [start]) and not fits(column, [start + 1e-3]):

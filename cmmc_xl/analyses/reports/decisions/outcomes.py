@@ -15,7 +15,9 @@ from cmmc_xl.analyses.core.subjects import subjects
 from cmmc_xl.analyses.core.summary import summary_of
 from cmmc_xl.analyses.program.funding.gap import first_year_short, gaps_of
 from cmmc_xl.analyses.program.rollup.results import total_of
+from cmmc_xl.analyses.program.schedule.results import chance_of_both, project_finish
 from cmmc_xl.analyses.program.schema import FUNDING_LINE, WBS
+from cmmc_xl.analyses.program.tasks.schema import has_schedule
 from cmmc_xl.analyses.reports.decisions.cases import base_of, decided, edited
 from cmmc_xl.analyses.reports.decisions.discounting import present_value
 from cmmc_xl.analyses.reports.decisions.options import Option, Unknown, in_words, read_options
@@ -51,6 +53,8 @@ class OptionOutcome:
     funded_chance: float
     line_chance: float
     first_year_short: int | None
+    finish: Estimate | None = None
+    joint_chance: float = math.nan
     cautions: Sequence[str] = ()
     solution: Solution | None = None
 
@@ -116,6 +120,12 @@ def _refuse_idle_changes(
 def _outcome(inputs: Inputs, other: Inputs, name: str, changes: str) -> OptionOutcome:
     estimate, funded = _estimate(inputs, other), _funded(inputs, other)
     has_line = other.has(FUNDING_LINE) and other.has(WBS) and gaps_of(other).is_tested.any()
+    finish = project_finish(other) if has_schedule(other) else None
+    both = (
+        chance_of_both(other, funded.limit, finish.limit)
+        if finish and funded and other.has(WBS)
+        else math.nan
+    )
     return OptionOutcome(
         name,
         changes,
@@ -124,12 +134,14 @@ def _outcome(inputs: Inputs, other: Inputs, name: str, changes: str) -> OptionOu
         funded.chance(funded.limit) if funded else math.nan,
         gaps_of(other).joint_chance if has_line else math.nan,
         first_year_short(other) if has_line else None,
+        finish and _bare(finish),
+        both,
     )
 
 
 def _estimate(inputs: Inputs, other: Inputs) -> Estimate:
     subject, base = decided(inputs), base_of(inputs)
-    if subject not in subjects(other):
+    if subject not in subjects(other) or has_schedule(other) != has_schedule(inputs):
         cause = f"There is no longer an estimate of {quote(base.name)}."
         raise refusal(OPTIONS.name, cause, "Keep it, and give each row its years.")
     estimate = summary_of(other, subject).estimate
@@ -162,7 +174,9 @@ def _are_the_same(first: OptionOutcome, second: OptionOutcome) -> bool:
     def figures(outcome: OptionOutcome) -> Floats:
         discounted = outcome.present_value or outcome.estimate
         chances = [outcome.estimate.point, outcome.funded_chance, outcome.line_chance]
-        return np.concatenate([outcome.estimate.trials, discounted.trials, chances])
+        finish = outcome.finish or outcome.estimate
+        chances += [finish.point, finish.limit or 0.0]
+        return np.concatenate([outcome.estimate.trials, discounted.trials, finish.trials, chances])
 
     ours, theirs = figures(first), figures(second)
     return np.allclose(ours, theirs, 1e-12, 0, equal_nan=True)

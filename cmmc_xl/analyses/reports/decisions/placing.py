@@ -47,7 +47,7 @@ class Typist:
         )
 
     def in_cells(self, cells: dict[Area, Cell]) -> Edits:
-        """A Most likely on Uncertain cells would stand in for the new value, and so takes it too."""
+        """A Most likely on Uncertain cells would stand in for the value, and so takes it too."""
         edits = Edits(cells)
         for mark in (mark for mark in marked(self.inputs)[UNCERTAIN] if mark.area in cells):
             row, likely = row_of(self.inputs, mark), CELL_RANGE.likely

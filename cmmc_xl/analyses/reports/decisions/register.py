@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS
 from cmmc_xl.analyses.core.money.kinds import is_dash
 from cmmc_xl.analyses.core.phrases import figure, listing
+from cmmc_xl.analyses.core.ranges.bounds import TypedRange
 from cmmc_xl.analyses.core.ranges.reader import RangeRow
 from cmmc_xl.analyses.core.ranges.schema import AMOUNT, SHARE
 from cmmc_xl.analyses.program.schema import (
@@ -94,7 +95,8 @@ def _mitigation(inputs: Inputs, code: str, view: Records) -> Mitigation | None:
     if RESIDUAL_CHANCE in filled and (chance := _chance(view)) is not None:
         row = replace(row, probability=chance)
     if RESIDUAL_IMPACT in filled and (share := _share_left(inputs, code, view)) is not None:
-        row = replace(row, rate=row.rate * share) if share else replace(row, probability=0.0)
+        free = replace(row, source=None, typed=TypedRange(0, 0, 0))  # It may still cost time.
+        row = replace(row, rate=row.rate * share) if share else free
     return None if cost is None else Mitigation(code, wbs.label(code), cost, row)
 
 

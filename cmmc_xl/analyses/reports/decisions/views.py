@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cmmc_xl.analyses.core.experts.mixing import Pooled
 from cmmc_xl.analyses.core.experts.topics import Topic, TopicKey
 from cmmc_xl.analyses.core.ranges.schema import CHANCE
+from cmmc_xl.analyses.program.tasks.schema import SCHEDULE
 from cmmc_xl.analyses.reports.decisions.values import plain_number
 from cmmc_xl.cells.values import Cell
 
@@ -23,6 +24,8 @@ def view_change(topic: Topic, header: str, old: Cell, new: Cell) -> ViewChange |
     if header == CHANCE.header:
         return ViewChange(topic.key, keeps_chance=False)
     if header == topic.columns.likely.header:
+        if topic.records.spec is SCHEDULE and new is not None:
+            old, new = topic.own, topic.columns.likely.kind.parse(new, "")
         factor = (plain_number(new) or 0) / (plain_number(old) or math.inf)
         return ViewChange(topic.key, factor if factor > 0 else None)
     is_an_end = header in (column.header for column in topic.columns.figures)

@@ -195,3 +195,38 @@ def test_solving_may_not_type_away_a_formulas_uncertainty(tmp_path):
     )
     with pytest.raises(InputError, match="Solve for a cell that this formula reads"):
         table(path, "DesignToCost")
+
+
+@pytest.mark.parametrize("total", ["=SUM(B4:C4)", "=SUM(D2:D3)"])
+@pytest.mark.parametrize(
+    ("change", "point"),
+    [(("Hull", None, 150), 180), (("E!D2", None, 150), 180), (("Engine", "FY2027", 11), 121)],
+)
+def test_a_row_takes_its_value_whichever_way_the_total_adds(tmp_path, total, change, point):
+    rows = [["Item", "FY2027", "FY2028", "Total"], ["Hull", 60, 40, "=SUM(B2:C2)"]]
+    rows += [["Engine", 20, 10, "=SUM(B3:C3)"], ["Total", "=SUM(B2:B3)", "=SUM(C2:C3)", total]]
+    started(path := tmp_path / "a.xlsx", "E!D4", **calculated(E=rows))
+    give_ranges(path, {"Engine": {"Below": 0.1, "Above": 0.4}})
+    found = table(with_options(path, ("A", *change)), "OptionResults")[1]
+    assert found["Point estimate"] == pytest.approx(point)
+
+
+def test_knowing_a_risk_whose_impact_is_a_formula(tmp_path):
+    own = calculated(
+        Inputs=[["Rate", 2]],
+        WBS=[["WBS", "Most likely"], ["Hull", 1000]],
+        Risks=[["Risk", "Probability", "Most likely"], ["Retest", 0.5, "=Inputs!B1*100"]],
+        Settings=[
+            ["Setting", "Value"],
+            ["Bounds", "absolute"],
+            ["Reports", "narrowing"],
+            ["Default correlation", 0],
+        ],
+    )
+    own["Uncertain cells"] = [
+        ["Cell", "Name", "Min", "Max", "Distribution"],
+        ["Inputs!B1", "Rate", 1, 5, "uniform"],
+    ]
+    path = workbook(tmp_path / "a.xlsx", {name: grid(*rows) for name, rows in own.items()})
+    falls = {row["Quantity"]: row["Fall"] for row in table(path, "Narrowing")}
+    assert falls == pytest.approx({"Retest": 340 - 150, "Rate": 340 - 300}, abs=4)

@@ -9,6 +9,7 @@ from cmmc_xl.analyses.program.rollup.running import moved_years, points_to_go, r
 from cmmc_xl.analyses.program.rollup.years.phasing import Phasing, phasing_of
 from cmmc_xl.analyses.program.schema import FUNDING_LINE, MAX_DRAWS, WBS
 from cmmc_xl.analyses.program.wbs.closed import wants_a_budget
+from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.timing import read_timings
 from cmmc_xl.cells.problems import InputError
@@ -75,6 +76,9 @@ def _look_up_factors(inputs: Inputs, phasing: Phasing, factors: Floats) -> None:
     used = sum((grid != 0 for grid in shares.values()), phasing.spent != 0)
     for appropriation, year in moved.amounts:
         used[phasing.place(appropriation, year)] = True
+    planned = used.copy()
+    for code in slipping_rows(inputs).keys() & shares.keys():
+        used |= np.outer(shares[code].any(axis=1), ~phasing.is_closed)
     for kind, appropriation in enumerate(phasing.appropriations):
         for place in np.flatnonzero(used[kind]).tolist():
             year = int(phasing.years[place])
@@ -86,5 +90,6 @@ def _look_up_factors(inputs: Inputs, phasing: Phasing, factors: Floats) -> None:
                 needing += [code for code, grid in phasing.shares.items() if grid[kind].any()]
                 places = read_wbs(inputs).places
                 records, row = places[next(filter(places.__contains__, needing))]
-                records.problem(row, schema.APPROPRIATION, bad.cause, bad.remedy)
+                why = "" if planned[kind, place] else "The schedule may move money to that year. "
+                records.problem(row, schema.APPROPRIATION, bad.cause, why + bad.remedy)
                 break

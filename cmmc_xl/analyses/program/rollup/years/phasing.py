@@ -1,8 +1,9 @@
 """Spreads each row of the WBS over appropriations and fiscal years."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from cmmc_xl.analyses.models.learning.model import item_names, read_items
 from cmmc_xl.analyses.program.rollup.running import joined, read_program
 from cmmc_xl.analyses.program.wbs.closed import closed_through
 from cmmc_xl.analyses.program.wbs.followers import costs_followed, takes_a_mix
+from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.plans import stated_schedule
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.taken import taken_estimates
@@ -21,6 +23,9 @@ from cmmc_xl.engine.arrays import Flags, Floats, Ints
 from cmmc_xl.engine.years.phasing import Schedule, split, to_go_shares
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key, quote
+
+if TYPE_CHECKING:
+    from cmmc_xl.analyses.program.wbs.ties import Span
 
 _NEGLIGIBLE = 1e-9
 
@@ -262,7 +267,20 @@ class _Spreader:
             remedy = f"Keep the budget within {schema.MAX_YEARS} years."
             raise refusal(records.where(row, schema.START_YEAR), cause, remedy)
         first_open = (closed_through(self.inputs) or 0) + 1
-        return np.arange(first, max(years.max(), first_open) + 1)
+        last = min(max(years.max(), self._slipped_to(found)), first + schema.MAX_YEARS - 1)
+        return np.arange(first, max(last, first_open) + 1)
+
+    def _slipped_to(self, rows: Iterable[tuple[str, Ints]]) -> int:
+        """The last year into which the schedule takes any of these rows' years."""
+        spans, latest = slipping_rows(self.inputs), dict["Span", int]()
+        for code, years in (row for row in rows if row[0] in spans):
+            latest[spans[code]] = max(latest.get(spans[code], 0), int(years.max()))
+        if not latest:
+            return 0
+        from cmmc_xl.analyses.program.rollup.time.following import YearMover
+
+        ways = ((span, in_trials) for span in latest for in_trials in (False, True))
+        return max(YearMover(self.inputs, *way).last_year(latest[way[0]]) for way in ways)
 
 
 def as_shares(amounts: Floats) -> Floats:

@@ -1,7 +1,10 @@
 """Each trial's cost by appropriation and fiscal year, in the base year's prices."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -18,11 +21,18 @@ from cmmc_xl.analyses.program.rollup.systemic import systemic_risk
 from cmmc_xl.analyses.program.rollup.years.factors import read_funding
 from cmmc_xl.analyses.program.rollup.years.moved import MovedYears
 from cmmc_xl.analyses.program.rollup.years.phasing import as_shares, phasing_of
+from cmmc_xl.analyses.program.wbs.closed import closed_through
+from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.inputs.reader import Inputs, once
 
+if TYPE_CHECKING:
+    from cmmc_xl.analyses.program.wbs.ties import Span
+
 _ROWS_AT_ONCE = 128
+Amounts: TypeAlias = tuple[int, int, Floats]
+"""The places of an appropriation and a year, and what it has in each trial."""
 
 
 @once
@@ -59,7 +69,11 @@ def point_grid(inputs: Inputs) -> Floats:
     for code, shares in phasing.shares.items():
         if whole and whole.points.years.means.get(code):
             shares = as_shares(moved_grid(inputs, whole.points.years, code))
-        grid += row_points(inputs)[code] * shares
+        amounts = row_points(inputs)[code] * shares
+        if code in slipping_rows(inputs):
+            _add_moved(inputs, grid[..., None], slipping_rows(inputs)[code], _each_year(amounts))
+        else:
+            grid += amounts
     return grid
 
 
@@ -72,22 +86,63 @@ def spread(
     """By appropriation, year and trial, the rows' costs to go, each times its weight."""
     phasing = phasing_of(inputs)
     grid = np.zeros((*phasing.spent.shape, moved.trials))
-    shares = {}
-    for code, own in phasing.shares.items():
+    by_span = defaultdict["Span | None", dict[str, float]](dict)
+    for code in phasing.shares:
         weight = 1.0 if weights is None else weights[code]
         if weight and code not in moved.means:
-            shares[code] = weight * phasing.reserve_shares.get(code, own)
-            if code in phasing.reserve_shares:
-                grid += (row_points(inputs)[code] * (weight * own - shares[code]))[..., None]
-    for kind, block in enumerate(grid):
+            by_span[slipping_rows(inputs).get(code)][code] = weight
+    for span, rows in by_span.items():
+        _add_moved(inputs, grid, span, _planned(inputs, rows, to_go))
+
+    def weighted(appropriation: str, year: int, amounts: Floats) -> Amounts:
+        weight = 1.0 if weights is None else _mean_weight(moved, weights, appropriation, year)
+        return *phasing.place(appropriation, year), weight * amounts
+
+    _add_moved(inputs, grid, None, (weighted(*at, own) for at, own in moved.amounts.items()))
+    for (span, appropriation, year), amounts in moved.slipping.items():
+        _add_moved(inputs, grid, None, [weighted(appropriation, year, -amounts)])
+        _add_moved(inputs, grid, span, [weighted(appropriation, year, amounts)])
+    return grid
+
+
+def _planned(
+    inputs: Inputs, weights: Mapping[str, float], to_go: Callable[[str], Floats]
+) -> Iterator[Amounts]:
+    """Some rows' costs, in the years that they are planned for."""
+    phasing, shares = phasing_of(inputs), {}
+    for code, weight in weights.items():
+        own = phasing.shares[code]
+        shares[code] = weight * phasing.reserve_shares.get(code, own)
+        if code in phasing.reserve_shares:
+            yield from _each_year(row_points(inputs)[code] * (weight * own - shares[code]))
+    for kind in range(len(phasing.appropriations)):
         paid = [code for code, own in shares.items() if own[kind].any()]
         for start in range(0, len(paid), _ROWS_AT_ONCE):
             codes = paid[start : start + _ROWS_AT_ONCE]
-            block += np.transpose([shares[c][kind] for c in codes]) @ np.array([*map(to_go, codes)])
-    for (appropriation, year), amounts in moved.amounts.items():
-        weight = 1.0 if weights is None else _mean_weight(moved, weights, appropriation, year)
-        grid[phasing.place(appropriation, year)] += weight * amounts
-    return grid
+            by_year = np.transpose([shares[code][kind] for code in codes])
+            places = np.flatnonzero(by_year.any(axis=1))
+            amounts = by_year[places] @ np.array([*map(to_go, codes)])
+            yield from zip(repeat(kind), places.tolist(), amounts, strict=False)
+
+
+def _each_year(grid: Floats) -> Iterator[Amounts]:
+    return ((kind, place, grid[kind, place]) for kind, place in np.argwhere(grid).tolist())
+
+
+def _add_moved(
+    inputs: Inputs, grid: Floats, span: "Span | None", planned: Iterable[Amounts]
+) -> None:
+    """To a grid of trials, or of the plan alone. With no span, each stays in its year."""
+    if span is None:
+        for kind, place, amounts in planned:
+            grid[kind, place] += amounts
+        return
+    from cmmc_xl.analyses.program.rollup.time.following import YearMover
+
+    mover, years = YearMover(inputs, span, grid.shape[-1] > 1), phasing_of(inputs).years
+    first_open = (closed_through(inputs) or 0) + 1
+    for kind, place, amounts in planned:
+        mover.add(grid[kind], years, first_open, int(years[place]), amounts)
 
 
 def _mean_weight(

@@ -8,7 +8,7 @@ from typing import Literal
 
 from cmmc_xl.analyses.program.tasks import schema as t
 from cmmc_xl.analyses.program.tasks.calendars import BUILT_IN, calendar_key
-from cmmc_xl.analyses.program.tasks.kinds import Moment
+from cmmc_xl.analyses.program.tasks.kinds import YEARS, Moment
 from cmmc_xl.cells.problems import InputError, refusal
 from cmmc_xl.engine.schedule.calendars import DAY, WorkPattern
 from cmmc_xl.engine.schedule.tasks import Constraint
@@ -29,6 +29,8 @@ def moment_in(text: str | None, place: str) -> Moment | None:
         found = datetime.fromisoformat(text)
     except ValueError:
         raise damaged(place, f"{quote(text)} is not a date.") from None
+    if found.year not in YEARS:
+        raise damaged(place, f"{quote(text)} is not from {YEARS[0]} to {YEARS[-1]}.")
     return Moment(found.date(), 60 * found.hour + found.minute)
 
 

@@ -1,0 +1,84 @@
+"""What is said of the schedule."""
+
+from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH, SYSTEMIC_RISK, Driver, Estimate
+from cmmc_xl.analyses.core.phrases import chance
+from cmmc_xl.analyses.core.settings import CONFIDENCE
+from cmmc_xl.analyses.core.summary import Summary
+from cmmc_xl.analyses.program.rollup.time.delays import added_by, read_delays
+from cmmc_xl.analyses.program.rollup.time.trials import read_uncertainty, slips, systemic_factors
+from cmmc_xl.analyses.program.schedule.results import cost_beside, joint_table, project_finish
+from cmmc_xl.analyses.program.schema import WBS
+from cmmc_xl.analyses.program.tasks.health import cannot_slip
+from cmmc_xl.analyses.program.tasks.reading import read_schedule
+from cmmc_xl.engine.arrays import Floats
+from cmmc_xl.engine.schedule.calendars import DAY
+from cmmc_xl.inputs.reader import Inputs
+
+
+def summary(inputs: Inputs) -> Summary:
+    return Summary(project_finish(inputs), inputs.setting(CONFIDENCE))
+
+
+def joint_sentence(inputs: Inputs) -> str:
+    """Nothing without a WBS."""
+    if not inputs.has(WBS):
+        return ""
+    cost, dates = (
+        Summary(cost_beside(inputs), inputs.setting(CONFIDENCE)),
+        project_finish(inputs).measure,
+    )
+    target = next(
+        row for row in joint_table(inputs).records() if row["Target"] != "The point estimates"
+    )
+    amount, day, both = (target[header] for header in ("Funded amount", "Need date", "Chance"))
+    if not (isinstance(amount, float) and isinstance(day, float) and isinstance(both, float)):
+        return ""
+    money = cost.limit_in_words if amount == cost.estimate.limit else cost.words(amount)
+    return (
+        f"The chance of both {money} or less and a finish by {dates.words(day)} is {chance(both)}."
+    )
+
+
+def for_the_brief(inputs: Inputs) -> str:
+    return f"{summary(inputs).finding} {joint_sentence(inputs)}".strip()
+
+
+def systemic_sentence(inputs: Inputs) -> str:
+    if (factors := systemic_factors(inputs)) is None:
+        return "The dates have no systemic risk, without which their ranges are mostly too narrow."
+    low, high = Estimate("", factors).percentiles(LOW_AND_HIGH).tolist()
+    return (
+        f"For systemic risk, the durations to come are multiplied by {low:.2f} to {high:.2f} in "
+        "80% of trials, from how 157 public projects slipped."
+    )
+
+
+def cautions(inputs: Inputs) -> list[str]:
+    schedule, found = read_schedule(inputs), [cannot_slip(inputs)]
+    has_progress = any(task.actual_start for task in schedule.project.tasks)
+    if has_progress and schedule.ranges and not schedule.project.status:
+        found.append("The schedule has progress but no Status date, so overdue work is not moved.")
+    return [*filter(None, found)]
+
+
+def drivers(inputs: Inputs) -> list[Driver]:
+    """In days. Each is its own P10 and P90, times how often its task is critical."""
+    schedule, critical = read_schedule(inputs), slips(inputs).dates.criticality
+
+    def driver(name: str, row: int, minutes: Floats, planned: float) -> Driver:
+        pattern = schedule.project.tasks[row].calendar.pattern
+        days = critical[row] * 7 / (pattern.day * pattern.days_a_week)
+        return Estimate(name, minutes, planned).as_driver(days)._replace(effect=None)
+
+    found = [
+        driver(schedule.rows.label(row), row, own.minutes, schedule.project.tasks[row].duration)
+        for row, own in read_uncertainty(inputs).ranges.items()
+        if critical[row]
+    ]
+    for delay in read_delays(inputs):
+        row = max(delay.minutes, key=critical.__getitem__)
+        found.append(driver(delay.name, row, added_by(inputs, delay, row), 0))
+    if (factors := systemic_factors(inputs)) is not None:
+        left = (schedule.plan.end - schedule.now) / DAY
+        found.append(Estimate(SYSTEMIC_RISK, factors, 1.0).as_driver(left)._replace(effect=None))
+    return found
