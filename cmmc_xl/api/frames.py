@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cmmc_xl.analyses import TABLES, inputs_from
@@ -37,11 +38,12 @@ def inputs_of(
 
 
 def as_dates(serials: "pd.Series[Any]") -> "pd.Series[Any]":
-    return pd.to_datetime(serials // 1, unit="D", origin=pd.Timestamp(epoch(from_1904=False)))
+    days = np.floor(serials.to_numpy(float)).astype("timedelta64[D]")
+    return pd.Series(np.datetime64(epoch(from_1904=False), "s") + days, serials.index)
 
 
 def with_dates(table: Table) -> pd.DataFrame:
     """A result table, with dates in the columns that show them."""
     frame = to_frame(table)
     dated = (field.header for field in table.fields if field.style == "date")
-    return frame.assign(**{header: as_dates(frame[header].astype(float)) for header in dated})
+    return frame.assign(**{header: as_dates(frame[header]) for header in dated})

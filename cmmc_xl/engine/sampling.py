@@ -27,6 +27,22 @@ def generator(seed: int, *names: str) -> np.random.Generator:
     return np.random.default_rng([seed, int.from_bytes(digest[:16])])
 
 
+class NamedBits:
+    """Random bits by name. For thousands of names, jumping along one stream beats seeding each."""
+
+    def __init__(self, seed: int, stream: str) -> None:
+        self._bits = np.random.PCG64DXSM(generator(seed, stream).integers(2**63, size=4))
+        self._place = 0
+
+    def draw(self, name: str, count: int) -> Ints:
+        """So many numbers of 16 bits."""
+        place = int.from_bytes(hashlib.sha256(ascii(name).encode()).digest()[:16])
+        words = count // 4 + 1
+        self._bits.advance((place - self._place) % 2**128)
+        self._place = place + words
+        return self._bits.random_raw(words).view("<u2")[:count]
+
+
 def midpoints(count: int) -> Floats:
     """The middles of equally likely strata."""
     return (np.arange(count) + 0.5) / count

@@ -7,7 +7,7 @@ and no matrix. Only the tasks in a set pair go through the copula.
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from cmmc_xl.engine.normal import normal_scores
 from cmmc_xl.engine.ranges.copula import NormalScores, Pairs, correlated_scores
 from cmmc_xl.engine.ranges.distributions import Distribution
 from cmmc_xl.engine.ranges.sample import loading_for
-from cmmc_xl.engine.sampling import generator
+from cmmc_xl.engine.sampling import NamedBits
 from cmmc_xl.engine.schedule.tasks import Project
 
 _STRATA = 1_024
@@ -37,6 +37,12 @@ def _strata() -> Ints:
 
 def _steps(scores: Floats) -> Ints:
     return np.rint(scores * _STEPS_IN_AN_SD).astype(np.intp)
+
+
+@lru_cache(maxsize=4)
+def _noise(loading: float) -> Ints:
+    """Equally likely values of the part of a score that is a task's own."""
+    return _steps(max(1 - loading**2, 0) ** 0.5 * normal_scores(2**16)).astype(np.int16)
 
 
 class TaskRange(NamedTuple):
@@ -72,7 +78,7 @@ class DrawnDurations:
         delays: Mapping[int, Floats] = {},
     ) -> None:
         """`factors` are those of systemic risk, and `delays` what risks add to tasks."""
-        self.trials, self._normal = normal.trials, normal
+        self.trials, self._bits = normal.trials, NamedBits(normal.seed, normal.stream)
         self._tasks, self._uncertainty, self._delays = project.tasks, uncertainty, delays
         self._factors = None if factors is None else factors.astype(np.float32)
         self.sds = np.zeros(len(project.tasks))
@@ -82,7 +88,7 @@ class DrawnDurations:
         scores = correlated_scores(paired, {}, uncertainty.pairs, normal)
         self._paired = {name: _steps(each) + _REACH for name, each in scores}
         self._common = _steps(loading * normal.independent(sorted(paired))[0]) + _REACH
-        self._noise = _steps(max(1 - loading**2, 0) ** 0.5 * normal_scores(2**16)).astype(np.int16)
+        self._noise = _noise(loading)
 
     def of(self, task: int) -> Ints | int:
         minutes: Any = self._tasks[task].duration
@@ -94,9 +100,9 @@ class DrawnDurations:
             minutes = np.maximum(minutes + self._delays[task], 0)
         if isinstance(minutes, int):
             return minutes
-        deviations = minutes - minutes.sum() / self.trials
-        self.sds[task] = math.sqrt(deviations @ deviations / self.trials)
-        whole: Ints = np.rint(minutes).astype(np.int32)
+        whole: Ints = np.rint(minutes, out=minutes).astype(np.int32)
+        minutes -= minutes.sum() / self.trials
+        self.sds[task] = math.sqrt(minutes @ minutes / self.trials)
         return whole
 
     def lag(self, source: int | None, task: int | None, lag: int) -> Ints | int:
@@ -110,7 +116,6 @@ class DrawnDurations:
     def _scores(self, name: str) -> Ints:
         if name in self._paired:
             return self._paired[name]
-        random = generator(self._normal.seed, self._normal.stream, name)
-        bits = random.bit_generator.random_raw(self.trials // 4 + 1).view("<u2")[: self.trials]
+        bits = self._bits.draw(name, self.trials)
         scores: Ints = self._common + self._noise.take(bits, mode="wrap")
         return scores

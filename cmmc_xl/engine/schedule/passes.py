@@ -57,9 +57,8 @@ def forward(
     durations: Durations,
     starts: Collection[int],
     finishes: Collection[int],
-    traced: bool = True,
 ) -> Dates:
-    """Raises `TooLong`. Criticality is zero unless it is `traced`."""
+    """Raises `TooLong`."""
     first = {graph.starts[task] for task in starts}
     last = {graph.end, *(graph.finishes[task] for task in finishes)}
     order = _needed(graph.order, first | last | {f for f in graph.finishes if f.is_work})
@@ -81,8 +80,7 @@ def forward(
             if not readers[source]:
                 del times[source]
         start = _start(activity, allowed, duration, durations.trials)
-        if traced:
-            drove[activity] = [np.packbits(each == start) for each in allowed]
+        drove[activity] = [np.packbits(each == start) for each in allowed]
         finish: Ints = start + duration
         if isinstance(wait, np.ndarray):
             start = finish = _after_waiting(graph, activity, start, wait)

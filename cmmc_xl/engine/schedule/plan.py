@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from cmmc_xl.engine.schedule.events import Activity, Arc, Graph
 from cmmc_xl.engine.schedule.passes import Planned, forward
 from cmmc_xl.engine.schedule.tasks import Constraint, Project
@@ -15,6 +17,8 @@ class Plan:
     starts: Sequence[int]
     finishes: Sequence[int]
     end: int
+    critical: Sequence[int]
+    """The tasks that set the end."""
 
 
 def planned(project: Project) -> Plan:
@@ -28,11 +32,17 @@ def planned(project: Project) -> Plan:
 
 def _dated(graph: Graph) -> Plan:
     every = range(len(graph.project.tasks))
-    dates = forward(graph, Planned(graph.project), every, every, traced=False)
+    dates = forward(graph, Planned(graph.project), every, every)
     starts, finishes = (
         [int(own[task][0]) for task in every] for own in (dates.starts, dates.finishes)
     )
-    return Plan(graph, [*map(min, starts, finishes)], finishes, int(dates.end[0]))
+    return Plan(
+        graph,
+        [*map(min, starts, finishes)],
+        finishes,
+        int(dates.end[0]),
+        np.flatnonzero(dates.criticality).tolist(),
+    )
 
 
 def _start_late(plan: Plan) -> None:

@@ -44,12 +44,16 @@ class Allowance(NamedTuple):
     share_of_spread: float = 1.0
 
     @classmethod
-    def beside(cls, own: Floats) -> "Allowance":
-        """`own` has the time left over that of the plan, in trials of the ranges alone."""
-        low, middle, high = np.log(np.maximum(np.quantile(own, [0.1, 0.5, 0.9]), 1e-6)).tolist()
-        width = (high - low) / math.log(RATIOS[0.9] / RATIOS[0.1])
+    def beside(cls, planned: float, ranges: Floats, correlation: float) -> "Allowance":
+        """For a critical path of this length, whose uncertain tasks each have a row of `ranges`.
+
+        Those are equally likely changes from their planned durations.
+        """
+        lean, sds = float(ranges.mean(axis=1).sum()) / planned, ranges.std(axis=1) / planned
+        sd = math.sqrt((1 - correlation) * sds @ sds + correlation * sds.sum() ** 2)
+        width = 2 * ndtri(0.9) * sd / max(1 + lean, 1) / math.log(RATIOS[0.9] / RATIOS[0.1])
         share = math.sqrt(max(1 - _COUNTED * width**2, SHARE_OF_SPREAD**2))
-        return cls(max(cls().shift - _COUNTED * max(middle, 0), 0), share)
+        return cls(max(cls().shift - _COUNTED * math.log1p(max(lean, 0)), 0), share)
 
     def factors(self, seed: int, trials: int) -> Floats:
         """By trial, what the durations are multiplied by."""

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from cmmc_xl.analyses.core.ranges.causes import is_judgment
 from cmmc_xl.analyses.core.ranges.draws import bounds_are_absolute, impossible_refusal, pairs_apply
 from cmmc_xl.analyses.core.ranges.schema import DEFAULT_CORRELATION, MOVES_WITH
@@ -27,7 +29,6 @@ from cmmc_xl.engine.schedule.slippage import Allowance
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import BadValue, key
 
-_PILOT_TRIALS = 1_024
 _STREAM = "tasks"
 
 
@@ -116,17 +117,13 @@ def allowance(inputs: Inputs) -> Allowance | None:
     uncertainty, schedule = read_uncertainty(inputs), read_schedule(inputs)
     if not uncertainty.covered:
         return None
-    now, plan = (schedule.calendar.working_at(each) for each in (schedule.now, schedule.plan.end))
-    if not uncertainty.ranges or plan <= now:
+    tasks, critical = schedule.project.tasks, schedule.plan.critical
+    planned = sum(tasks[row].duration for row in critical)
+    ranged = (row for row in critical if row in uncertainty.ranges)
+    changes = np.array([uncertainty.ranges[row].minutes - tasks[row].duration for row in ranged])
+    if not (planned and len(changes)):
         return Allowance()
-    with _refusing(inputs):
-        drawn = DrawnDurations(
-            schedule.project, uncertainty, NormalScores(_PILOT_TRIALS, 0, _STREAM)
-        )
-        ends = schedule.calendar.working(
-            forward(schedule.plan.graph, drawn, (), (), traced=False).end
-        )
-    return Allowance.beside((ends - now) / (plan - now))
+    return Allowance.beside(planned, changes, uncertainty.correlation)
 
 
 @once
