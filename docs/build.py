@@ -48,6 +48,7 @@ PICTURES = {
     },
     "model": {"simulation": "Brief"},
     "execution": {"funding-line": "Funding"},
+    "schedule": {"finish": "Finish", "joint": "Joint confidence"},
     "earned": {"completion": "Completion"},
 }
 # What is edited in an example after its baseline is kept, as (table, row, column, value).
