@@ -111,7 +111,7 @@ def add_sheet(click: Click) -> str:
     return "\n".join(lines)
 
 
-@button("Start", "Import schedule", "ImportXmlFile")
+@button("Start", "Import schedule", "XmlImport")
 def import_schedule(click: Click) -> str:
     """Read a schedule from Microsoft Project's XML or Primavera's XER. Tasks that are there
     already keep their ranges."""

@@ -1,24 +1,25 @@
 """Changes to tables on sheets that no refresh writes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
 
 from cmmc_xl.cells.addresses import Area, stretches
 from cmmc_xl.cells.problems import Problems, refusal
 from cmmc_xl.cells.values import Value
 from cmmc_xl.host import Host, Outline
-from cmmc_xl.pages.page import Page
+from cmmc_xl.pages.page import Field, Page
 from cmmc_xl.publish.moves import Move, is_empty, obstacles
 from cmmc_xl.publish.readers import Readers
+from cmmc_xl.publish.restyling import plain_look
 from cmmc_xl.publish.user_edits import Rewriter
 
 
 def append_rows(
-    host: Host, table: str, rows: Sequence[Mapping[str, Value]], widths: Mapping[str, float] = {}
+    host: Host, table: str, rows: Sequence[Mapping[str, Value]], fields: Iterable[Field] = ()
 ) -> Area:
     """Add rows, given by header, after a table's last entry, and give their cells.
 
-    Columns that it lacks are added, with any of these `widths`.
+    Columns that it lacks are added. Those among `fields` take their own format and width.
     """
     outline, problems = host.outline(), Problems()
     old = outline.table(table)
@@ -47,9 +48,9 @@ def append_rows(
         values = [[row.get(given[column]) for column in range(left, right + 1)] for row in rows]
         move.writes.append((area, values))
     _make(host, outline, move, problems)
-    for column, header in added.items():
-        if header in widths:
-            host.restyle(new.cell(0, column - new.left), {}, widths[header])
+    for field in (field for field in fields if field.header in added.values()):
+        body = new.cell(1, places[_squeezed(field.header)] - new.left).sized(new.height - 1, 1)
+        host.restyle(body, plain_look(field), field.width)
     return new.cell(used + 1).sized(len(rows), new.width)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell
@@ -18,6 +19,11 @@ def number_format(style: str, places: int | None = None) -> str:
     """A style's format code, or General for an earlier release's style that this one lacks."""
     found = look(style, places) if style in STYLES else {}
     return str(found.get("num_format", "General"))
+
+
+def plain_look(field: Field) -> dict[str, Any]:
+    """For a new column, which would otherwise keep the format of the one before it."""
+    return _PLAIN | look(field.style, field.decimals)
 
 
 def for_table(
@@ -69,7 +75,7 @@ def for_cells(
 def _new_column(
     table: Table, across: int, field: Field, cells: Area, is_narrow: bool
 ) -> Iterator[Restyling]:
-    yield Restyling(cells, _PLAIN | look(field.style, field.decimals))
+    yield Restyling(cells, plain_look(field))
     align = "right" if table.style(0, across) == "header right" else "left"
     width = field.width if is_narrow else None
     yield Restyling(cells.cell(-1), {"align": align, "text_wrap": True}, width)

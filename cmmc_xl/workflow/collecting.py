@@ -100,8 +100,8 @@ def _write(
     new = sorted((x for x in entries if not x.held), key=lambda x: _format(x, e.LIKELY))
     changed = [(entry.held, cells(entry)) for entry in entries if entry.held]
     lacking: dict[str, Value] = {title: None for _, row in changed for title in row}
-    widths = {column.header: column.width for column in (*spec.columns, e.HISTORY)}
-    rows = append_rows(host, name, [lacking | cells(entry) for entry in new] or [lacking], widths)
+    fields = [column.field for column in (*spec.columns, e.HISTORY)]
+    rows = append_rows(host, name, [lacking | cells(entry) for entry in new] or [lacking], fields)
     table = host.outline().tables[name]
     headers = [shown(cell) for cell in host.read(table.sized(1, table.width))[0]]
     for column in (c for c in (*e.CORNERS, e.PROBABILITY) if new and header(c) in headers):

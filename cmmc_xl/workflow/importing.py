@@ -21,7 +21,7 @@ from cmmc_xl.analyses.program.tasks import schema as t
 from cmmc_xl.analyses.program.tasks.health import agreement, cannot_slip
 from cmmc_xl.analyses.program.tasks.reading import read_schedule
 from cmmc_xl.cells.addresses import Area, stretches
-from cmmc_xl.cells.problems import refusal
+from cmmc_xl.cells.problems import InputError, refusal
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.host import Host
 from cmmc_xl.inputs.declare import Column, TableSpec
@@ -35,6 +35,7 @@ from cmmc_xl.workflow.starting import attach_starter, inputs_in_use
 
 _IMPORTED = "Imported."
 """The Note of a calendar's row that the next import may replace."""
+_MOST_PROBLEMS = 5
 _ALWAYS = [*TYPED, t.START, t.FINISH]
 
 
@@ -74,7 +75,16 @@ def import_schedule(host: Host, path: Path) -> list[str]:
     lines += _set(host, imported.settings)
     if (kept := inputs.setting(STATUS_DATE)) and STATUS_DATE not in imported.settings:
         lines.append(f"Status date stays {kept}, so open work that is planned before it will move.")
-    return [*filter(None, [*lines, cannot_slip(alone)])]
+    return [*filter(None, [*lines, cannot_slip(alone), *_left_to_correct(host)])]
+
+
+def _left_to_correct(host: Host) -> list[str]:
+    """A task's new duration may be outside the range that was typed for it."""
+    try:
+        read_schedule(inputs_from(locate(host, TABLES), host))
+    except InputError as error:
+        return ["Before you refresh, correct these:", *map(str, error.problems[:_MOST_PROBLEMS])]
+    return []
 
 
 def _what_was_read(inputs: Inputs) -> str:
@@ -120,9 +130,8 @@ def _rewrite(
     ]
     titles = {column: records.title(column) or column.header for column in used}
     rows = [{titles[column]: row.get(column) for column in used} for row in added or [{}]]
-    widths = {column.header: column.width for column in used}
     if added or not all(map(records.has, used)):
-        append_rows(host, records.grid.anchor, rows, widths)
+        append_rows(host, records.grid.anchor, rows, [column.field for column in used])
     area = host.outline().tables[records.grid.anchor]
     headers = [*map(shown, host.read(area.sized(1, area.width))[0])]
     for first, last in stretches(by_line):

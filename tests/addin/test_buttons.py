@@ -1,5 +1,6 @@
 """The buttons beyond New, Check and Refresh, on a workbook that is open in LibreOffice."""
 
+from datetime import date
 from pathlib import PurePath
 
 import pytest
@@ -16,6 +17,7 @@ from cmmc_xl.cells.values import Error, Formula
 from cmmc_xl.hosts.live import LiveHost, native
 from tests.support import calc_basic, calls
 from tests.support.ribbon import CHOICES, cell, outline, press, quietly, ready, scratch, table
+from tests.support.schedule import project_file, project_task
 
 MODEL = "CMMC_Factors[#All],CMMC_Elicitation[#All],CMMC_PastProjects[#All]"
 
@@ -173,6 +175,16 @@ def test_trials_are_exported_to_a_new_file_only(app, tmp_path):
     assert "16,384 trials" in press(app, "export")[0]
     assert len((tmp_path / "trials.csv").read_text().splitlines()) > 16_384
     assert table(press(app, "export")[1], "Problems")[1][0] == str(tmp_path / "trials.csv")
+
+
+def test_a_schedule_is_imported_and_then_refreshes(app, tmp_path):
+    quietly(app, "new:template schedule")
+    app.impl.picked = [project_file(tmp_path / "a.xml", project_task(1, 5), project_task(2, 3, 1))]
+    message, host = press(app, "import_schedule")
+    assert "2 tasks" in message
+    assert host.book.sheets.active.name == "Schedule"
+    finish = table(press(app, "refresh")[1], "Finish")[-1]
+    assert finish[1] == (date(2027, 1, 13) - date(1899, 12, 30)).days
 
 
 def test_a_pooled_study_is_written_and_opened(app, tmp_path):

@@ -24,6 +24,7 @@ from cmmc_xl.analyses.program.following.spent import SpentCell, spent_beside
 from cmmc_xl.analyses.program.following.units import prices_of, unit_of
 from cmmc_xl.analyses.program.marks.host import randomness, take_at_points, workbook
 from cmmc_xl.analyses.program.schema import CODE, MAX_ROWS, NAME, NOTE, PARENT, TOTAL_CELL
+from cmmc_xl.analyses.program.tasks.schema import TIME_COLUMNS, has_schedule
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.cells.values import Cell
@@ -232,6 +233,11 @@ def _grid(inputs: Inputs, tree: Followed) -> Grid:
     if inputs.setting(BASE_YEAR):
         prices = [_price_year(tree, row) for row in rows]
         columns |= {PRICE_YEAR.header: prices} if any(prices) else {}
+    for column in TIME_COLUMNS if has_schedule(inputs) else ():
+        tied = [
+            row.link.role in own and years.beside(tree.captions, row.item, column) for row in rows
+        ]
+        columns |= {column.header: [each or None for each in tied]} if any(tied) else {}
     added = {(0, 0): Added(tree.cell)}
     for line, (row, beside) in enumerate(zip(rows, spent, strict=True), 1):
         cell = Added(area_of(row.item.place))

@@ -47,7 +47,7 @@ class Gap:
 class Gaps:
     years: Ints
     is_tested: Flags
-    """The open years that the funding line reaches."""
+    """The open years that the funding line reaches, or all of them if it is for the whole plan."""
     gaps: list[Gap]
 
     @property
@@ -60,11 +60,19 @@ def _is_then_year(inputs: Inputs) -> bool:
 
 
 @once
+def funds_the_whole_plan(inputs: Inputs) -> bool:
+    """Then what slips past its last year must come out of it too. An option keeps the base's."""
+    is_later = phasing_of(inputs).years > read_line(inputs).years[-1]
+    return not base_year_grids(inputs).point[:, is_later].any()
+
+
+@once
 def gaps_of(inputs: Inputs) -> Gaps:
     line, phasing = read_line(inputs), phasing_of(inputs)
     first, last = min(line.years[0], *phasing.years), max(line.years[-1], *phasing.years)
     years = np.arange(first, last + 1)
-    is_tested = (years > (closed_through(inputs) or 0)) & (years <= line.years[-1])
+    reach = last if funds_the_whole_plan(inputs) else line.years[-1]
+    is_tested = (years > (closed_through(inputs) or 0)) & (years <= reach)
     names = dict(funded_appropriations(inputs))
     names |= {n: name for n, name in enumerate(phasing.appropriations) if key(name) in line.amounts}
     groups = [(key(phasing.appropriations[n]), names[n], [n]) for n in sorted(names)]
@@ -163,15 +171,16 @@ def sentence(inputs: Inputs) -> str:
     summary = Summary(total, inputs.setting(CONFIDENCE))
     later = sum(float(gap.needed[found.years > line.years[-1]].sum()) for gap in found.gaps)
     after = ""
-    if later > _NOISE * abs(summary.budget):
+    if later > _NOISE * abs(summary.budget) and not found.is_tested[-1]:
         after = f" Another {summary.words(later)} is needed after FY{line.years[-1]}."
     if not found.is_tested.any():
         return f"The funding line ends in FY{line.years[-1]}, and so has no open year.{after}"
     every = "every appropriation in every year" if len(found.gaps) > 1 else "every year"
+    last = found.years[found.is_tested][-1]
     said = ""
     if not total.is_certain:
         said = (
-            f"The chance that the funding line suffices for {every} to FY{line.years[-1]} is "
+            f"The chance that the funding line suffices for {every} to FY{last} is "
             f"{chance(found.joint_chance)}. "
         )
     at = "" if total.is_certain else f"At {summary.level}, "

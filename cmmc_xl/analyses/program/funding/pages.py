@@ -24,6 +24,7 @@ from cmmc_xl.analyses.program.schema import FUNDING_LINE
 from cmmc_xl.analyses.program.wbs.followers import costs_followed
 from cmmc_xl.analyses.program.wbs.plans import is_in_each_years_money
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.program.wbs.spent import spent_by_tasks
 from cmmc_xl.cells.addresses import column_letters
 from cmmc_xl.cells.values import Value
 from cmmc_xl.engine.arrays import Floats
@@ -47,6 +48,11 @@ def cautions(inputs: Inputs) -> list[str]:
         found.append(
             f"The row {listing(twice, 3)} is inflated with the others. If it is inflation itself, "
             "leave it out, or give every row a Price year of TY."
+        )
+    if inferred := [wbs.label(code) for code in spent_by_tasks(inputs)]:
+        found.append(
+            f"What {listing(inferred, 3)} spent in closed years is inferred from the schedule, and "
+            "moves with it. Give the actual amount under Spent."
         )
     if phasing.overdue:
         risks = listing([wbs.label(code) for code in phasing.overdue], most=3)

@@ -8,7 +8,7 @@ from cmmc_xl.analyses.program.rollup.time.delays import added_by, read_delays
 from cmmc_xl.analyses.program.rollup.time.trials import read_uncertainty, slips, systemic_factors
 from cmmc_xl.analyses.program.schedule.results import cost_beside, joint_table, project_finish
 from cmmc_xl.analyses.program.schema import WBS
-from cmmc_xl.analyses.program.tasks.health import cannot_slip
+from cmmc_xl.analyses.program.tasks.health import agreement, cannot_slip
 from cmmc_xl.analyses.program.tasks.reading import read_schedule
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.engine.schedule.calendars import DAY
@@ -58,6 +58,8 @@ def cautions(inputs: Inputs) -> list[str]:
     has_progress = any(task.actual_start for task in schedule.project.tasks)
     if has_progress and schedule.ranges and not schedule.project.status:
         found.append("The schedule has progress but no Status date, so overdue work is not moved.")
+    if (saved := agreement(inputs)).differing:
+        found.append(f"{saved} Start and Finish are only checked: links and constraints set dates.")
     return [*filter(None, found)]
 
 

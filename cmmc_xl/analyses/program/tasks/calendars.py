@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.program.tasks.kinds import Moment
@@ -72,6 +73,17 @@ def read_patterns(inputs: Inputs) -> dict[str, WorkPattern]:
             cause = "This calendar works on no day of the week."
             records.problem(first_rows[own], WHICH_DAYS, cause, "Give it some.")
     return found
+
+
+class CalendarUse(NamedTuple):
+    """A calendar by its key, with or without its holidays."""
+
+    key: str = ""
+    spans_holidays: bool = False
+
+    def pattern(self, inputs: Inputs) -> WorkPattern:
+        own = read_patterns(inputs)[self.key]
+        return WorkPattern(own.week) if self.spans_holidays else own
 
 
 def _week(listed: Mapping[int, Shifts], usual: tuple[Shifts, ...]) -> tuple[Shifts, ...]:

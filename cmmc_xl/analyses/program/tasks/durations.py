@@ -14,6 +14,7 @@ from cmmc_xl.analyses.core.ranges.schema import RangeColumns
 from cmmc_xl.analyses.program.tasks import schema as t
 from cmmc_xl.analyses.program.tasks.calendars import (
     ELAPSED_KEY,
+    CalendarUse,
     calendar_key,
     check_all_are_used,
     read_patterns,
@@ -31,21 +32,27 @@ _AS_THEY_ARE = "working days of a task"
 
 
 @once
-def calendar_keys(inputs: Inputs) -> list[str]:
+def task_calendars(inputs: Inputs) -> list[CalendarUse]:
     """Each task's. One whose duration is in elapsed time works all hours."""
     records, patterns = task_list(inputs).records, read_patterns(inputs)
-    unit, keys = records.stated_unit(t.DURATION), []
+    unit = records.stated_unit(t.DURATION)
+    uses = []
     rows = zip(records.column(t.CALENDAR), records.peek(t.DURATION), strict=True)
     for row, (name, duration) in enumerate(rows):
         if (own := calendar_key(name or "")) not in patterns:
             remedy = f"{suggestion(name, patterns)}List it on Calendars, or clear this."
             records.problem(row, t.CALENDAR, f"There is no calendar {quote(name)}.", remedy)
             own = ""
+        use = CalendarUse(own)
         with suppress(BadValue):
-            own = ELAPSED_KEY if length_in(duration, unit).is_elapsed else own
-        keys.append(own)
+            length = length_in(duration, unit)
+            spans_holidays = length.spans_holidays and bool(patterns[own].exceptions)
+            use = (
+                CalendarUse(ELAPSED_KEY) if length.is_elapsed else CalendarUse(own, spans_holidays)
+            )
+        uses.append(use)
     check_all_are_used(inputs, {*map(calendar_key, map(shown, records.peek(t.CALENDAR)))})
-    return keys
+    return uses
 
 
 def in_days(
@@ -66,12 +73,12 @@ def read_lengths(
 
 def by_calendar(inputs: Inputs) -> Iterator[tuple[list[int], Records, WorkPattern]]:
     """The tasks that have durations of their own, in groups."""
-    tasks, groups = task_list(inputs), defaultdict[str, list[int]](list)
-    for row, own in enumerate(calendar_keys(inputs)):
+    tasks, groups = task_list(inputs), defaultdict[CalendarUse, list[int]](list)
+    for row, own in enumerate(task_calendars(inputs)):
         if not (row in tasks.summaries or tasks.is_idle(row)):
             groups[own].append(row)
     for own, rows in groups.items():
-        yield rows, tasks.records.only(rows), read_patterns(inputs)[own]
+        yield rows, tasks.records.only(rows), own.pattern(inputs)
 
 
 @once

@@ -19,15 +19,15 @@ from cmmc_xl.inputs.typed import BadValue, key, number, number_in, quote, refuse
 MOST_DAYS = 36_500
 _DAYS_IN_A_YEAR = 365.25
 _AMOUNT = re.compile(
-    r"([-+]?[\d.,]+(?:e[-+]?\d+)?)(e(?=[a-z%])|elapsed|calendar|working|work)?([a-z%]*)\.?[?*]?"
+    r"([-+]?[\d.,]+(?:e[-+]?\d+)?)(e(?=[a-z%])|c(?=d)|elapsed|calendar|working|work)?([a-z%]*)\.?[?*]?"
 )
 _UNITS = {
-    "m": ("m", "min", "mins", "minute", "minutes"),
+    "min": ("min", "mins", "minute", "minutes"),
     "h": ("h", "hr", "hrs", "hour", "hours"),
-    "d": ("", "d", "dy", "dys", "day", "days"),
+    "d": ("", "d", "dy", "dys", "day", "days", "wd"),
     "w": ("w", "wk", "wks", "week", "weeks"),
     "mo": ("mo", "mos", "mon", "mons"),
-    "month": ("month", "months"),
+    "month": ("month", "months", "mth", "mths"),
     "y": ("y", "yr", "yrs", "year", "years"),
     "%": ("%",),
 }
@@ -42,13 +42,20 @@ class Length(NamedTuple):
     unit: str = "d"
     is_elapsed: bool = False
 
+    @property
+    def spans_holidays(self) -> bool:
+        """A year is a year, however many holidays are in it."""
+        return self.unit in ("month", "y")
+
     def days(self, pattern: WorkPattern) -> float:
         """In the working days of a calendar."""
         week = pattern.days_a_week
-        if self.is_elapsed and self.unit in ("m", "h", "d", "mo"):
-            return self.amount * {"m": 1 / DAY, "h": 1 / 24, "d": 1, "mo": 30}[self.unit] * week / 7
+        if self.is_elapsed and self.unit in ("min", "h", "d", "mo"):
+            return (
+                self.amount * {"min": 1 / DAY, "h": 1 / 24, "d": 1, "mo": 30}[self.unit] * week / 7
+            )
         year = week * _DAYS_IN_A_YEAR / 7
-        sizes = {"m": 1 / pattern.day, "h": 60 / pattern.day, "d": 1, "w": week}
+        sizes = {"min": 1 / pattern.day, "h": 60 / pattern.day, "d": 1, "w": week}
         return self.amount * (sizes | {"mo": 20, "month": year / 12, "y": year})[self.unit]
 
 
@@ -61,9 +68,11 @@ def _length(text: str, unit: str) -> Length | None:
         and (stated := _length(f"1{unit}", "") if unit else None)
     ):
         return stated._replace(amount=number(match[1]))
+    if match and match[3] == "m":
+        raise BadValue('"m" could be minutes or months.', 'Type "min" or "months".')
     if not match or match[3] not in _UNIT_OF:
         return None
-    is_elapsed = match[2] in ("e", "elapsed", "calendar")
+    is_elapsed = match[2] in ("e", "c", "elapsed", "calendar")
     return Length(number(match[1]), _UNIT_OF[match[3]], is_elapsed)
 
 
@@ -113,7 +122,8 @@ def links_in(cell: Cell, is_task: Callable[[str], bool]) -> list[TypedLink]:
     if isinstance(cell, float):
         cause = f"There is no task {quote(cell)}."
         is_list = not cell.is_integer() or cell >= 1_000
-        raise BadValue(cause, "Type a list of tasks as text." if is_list else "Correct it.")
+        remedy = "Correct it. A list that is pasted from Project needs its column ID."
+        raise BadValue(cause, "Type a list of tasks as text." if is_list else remedy)
     parts = (part.strip() for part in re.split(r"[;\n]" if ";" in text else r"[,\n]", text))
     return [_link(part, is_task) for part in parts if part and part not in ("-", "none")]
 
@@ -125,6 +135,9 @@ def _link(text: str, is_task: Callable[[str], bool]) -> TypedLink:
     for end in range(min(len(text), _LONGEST_LINK) - 1, 0, -1):
         rest = _LINK.fullmatch(text[end:].replace(",", ".")) if is_task(text[:end]) else None
         if rest and not rest[1]:
+            if not rest[2] and rest[3] == "-" and is_task(rest[4]):
+                remedy = f'List each task, or type "{text[:end].strip()}FS-{rest[4]}d" for a lead.'
+                raise BadValue(f"{quote(text)} could be a run of tasks, or a lead.", remedy)
             lag = _length(key(f"{rest[3]}{rest[4]}"), "") if rest[3] else Length(0)
             if lag is None or abs(lag.amount) > MOST_DAYS * DAY:
                 raise BadValue(f"The lag in {quote(text)} is not a length of time.", _HOW_LONG)

@@ -11,9 +11,9 @@ from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.ranges.bounds import TypedRange
 from cmmc_xl.analyses.core.settings import TRIALS
 from cmmc_xl.analyses.program.tasks import schema as t
-from cmmc_xl.analyses.program.tasks.calendars import read_patterns
-from cmmc_xl.analyses.program.tasks.durations import calendar_keys, read_durations
-from cmmc_xl.analyses.program.tasks.kinds import MOST_DAYS, Moment, TypedLink
+from cmmc_xl.analyses.program.tasks.calendars import CalendarUse
+from cmmc_xl.analyses.program.tasks.durations import read_durations, task_calendars
+from cmmc_xl.analyses.program.tasks.kinds import MOST_DAYS, Length, Moment, TypedLink
 from cmmc_xl.analyses.program.tasks.outline import TaskList, task_list
 from cmmc_xl.analyses.program.tasks.progress import with_progress
 from cmmc_xl.cells.problems import InputError, refusal
@@ -54,6 +54,7 @@ class TypedSchedule:
     def day_of(self, row: int | None, moments: Ints) -> Ints:
         """The ordinals of a task's finishes. Midnight ends a day, unless the task begins then."""
         floors = [self.project.start]
+        moments = np.maximum(moments, self.project.start)
         if row is not None and not (task := self.project.tasks[row]).takes_time:
             starting = (at for each, at in task.constraints.items() if not each.is_on_finish)
             floors += [task.resumes, *starting, *(moments if task.is_start else ())]
@@ -107,9 +108,10 @@ class _Reader:
         inputs.problems.raise_any()
         days = [each.day.toordinal() for own in self.dates.values() for each in own if each]
         first = min([self.start // DAY, *days]) - _ROOM_BEFORE
-        self._calendar = cache(lambda name: WorkCalendar(read_patterns(inputs)[name], first))
+        self._calendar = cache(lambda use: WorkCalendar(use.pattern(inputs), first))
         self.clock = WorkCalendar(ALL_HOURS, first)
-        self.calendars = [*map(self._calendar, calendar_keys(inputs))]
+        self.uses = task_calendars(inputs)
+        self.calendars = [*map(self._calendar, self.uses)]
 
     def _start(self) -> int:
         own = (*self.dates[t.START], *self.dates[t.ACTUAL_START])
@@ -149,7 +151,11 @@ class _Reader:
                 ranges[row] = typed.times(minutes * left.get(row, 1.0))
         active = [row for row in range(len(tasks)) if not self.rows.is_idle(row)]
         return TypedSchedule(
-            self.rows, planned(project), self._calendar(""), dict(sorted(ranges.items())), active
+            self.rows,
+            planned(project),
+            self._calendar(CalendarUse()),
+            dict(sorted(ranges.items())),
+            active,
         )
 
     def _task(self, row: int) -> Task:
@@ -172,12 +178,10 @@ class _Reader:
 
     def _dependency(self, row: int, link: TypedLink) -> Dependency:
         source = self.rows.rows[key(link.source)]
-        calendar = {
-            t.SUCCESSOR: self.calendars[row],
-            t.PREDECESSOR: self.calendars[source],
-            t.PROJECT: self._calendar(""),
-            t.ELAPSED: self.clock,
-        }[t.ELAPSED if link.lag.is_elapsed else self.inputs.setting(t.LAG_CALENDAR)]
+        kinds = link.kind[0] == "S", link.kind[1] == "F"
+        if not link.lag.amount:
+            return Dependency(source, *kinds, 0, self.clock)
+        calendar = self._lag_calendar(row, source, link.lag)
         if link.lag.unit == "%":
             if source not in self.durations:
                 cause = f"{quote(link.source)} is a summary, so no lag can be a share of it."
@@ -185,12 +189,17 @@ class _Reader:
             whole = self.durations[source].mode if source in self.durations else 0
             minutes = link.lag.amount / 100 * whole * self.calendars[source].pattern.day
         else:
-            minutes = link.lag.amount and link.lag.days(calendar.pattern) * calendar.pattern.day
+            minutes = link.lag.days(calendar.pattern) * calendar.pattern.day
         if abs(minutes) > MOST_DAYS * DAY:
             raise TooLong
-        return Dependency(
-            source, link.kind[0] == "S", link.kind[1] == "F", round(minutes), calendar
-        )
+        return Dependency(source, *kinds, round(minutes), calendar)
+
+    def _lag_calendar(self, row: int, source: int, lag: Length) -> WorkCalendar:
+        whose = self.inputs.setting(t.LAG_CALENDAR)
+        if lag.is_elapsed or whose == t.ELAPSED:
+            return self.clock
+        keys = {t.SUCCESSOR: self.uses[row].key, t.PREDECESSOR: self.uses[source].key}
+        return self._calendar(CalendarUse(keys.get(whose, ""), lag.spans_holidays))
 
     def _constraints(self, row: int) -> dict[Constraint, int]:
         found, is_summary = {}, row in self.rows.summaries

@@ -16,6 +16,7 @@ from cmmc_xl.analyses.core.ranges.schema import FROM, RANGE, RATE, SHARE, RangeC
 from cmmc_xl.analyses.core.settings import UNIT
 from cmmc_xl.analyses.program.following.contingency import is_contingency
 from cmmc_xl.analyses.program.schema import CONTINGENCY, FALLS_ON, PERCENT_OF, RISK, RISK_RANGE, WBS
+from cmmc_xl.analyses.program.tasks.schema import DELAY, has_schedule
 from cmmc_xl.analyses.program.wbs.closed import may_have_actuals
 from cmmc_xl.analyses.program.wbs.elements import Entry
 from cmmc_xl.analyses.program.wbs.outline import wbs_outline
@@ -66,6 +67,7 @@ def wbs_topics(inputs: Inputs) -> Iterator[Topic]:
 
 def risk_topics(inputs: Inputs) -> Iterator[Topic]:
     if not inputs.has(WBS):
+        yield from _delay_topics(inputs) if has_schedule(inputs) else ()
         return
     same_rows, elements = risk_rows(inputs), wbs_outline(inputs).breakdown.elements
     records = same_rows.records
@@ -77,6 +79,14 @@ def risk_topics(inputs: Inputs) -> Iterator[Topic]:
         )
         topic = _topic(inputs, records.only([row]), RISK_RANGE, name, same_rows)
         yield replace(topic, is_risk=True, groups=_names_of(above))
+
+
+def _delay_topics(inputs: Inputs) -> Iterator[Topic]:
+    """With no WBS, a risk has no cost to ask about."""
+    records = risk_rows(inputs).records
+    for row, name in enumerate(map(shown, records.peek(RISK))):
+        view, source = records.only([row]), DELAY.likely.header
+        yield Topic(name, view, RISK_RANGE, ANSWERED_AMOUNT, str, is_risk=True, source=source)
 
 
 def _names_of(entries: Iterable[Entry]) -> list[str]:

@@ -194,6 +194,12 @@ def spending_within(inputs: Inputs, code: str) -> Spending:
     return Spending(spent, math.fsum(part.whole for part in parts), is_over)
 
 
+def spent_by_tasks(inputs: Inputs) -> list[str]:
+    """The rows whose spending is known only from their tasks' dates."""
+    timed = (code for code, row in read_timings(inputs).rows.items() if row.by_tasks)
+    return [c for c in timed if c not in _typed(inputs) and spending_of(inputs, c).spent]
+
+
 def check_spending(inputs: Inputs) -> None:
     """Raises `InputError` for a Spent that cannot be, or closed years that tell nothing."""
     wbs = read_wbs(inputs)

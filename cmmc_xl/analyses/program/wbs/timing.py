@@ -46,6 +46,8 @@ class Timing:
     """The schedule that its fiscal-year columns give."""
     in_columns: float
     """What they add up to, unless they are percentages."""
+    by_tasks: bool = False
+    """Its years are those of the schedule."""
 
     @property
     def in_money_of_each_year(self) -> bool:
@@ -159,7 +161,7 @@ def _by_tasks(inputs: Inputs, timings: Timings) -> dict[str, Timing]:
             start, finish = in_fiscal_years(inputs, whole_as_priced(inputs, tie.span)).tolist()
             row = timings.rows[code]
             found[code] = replace(
-                row, start=start, duration=row.duration or max(finish - start, 1e-6)
+                row, start=start, duration=row.duration or max(finish - start, 1e-6), by_tasks=True
             )
     return found
 

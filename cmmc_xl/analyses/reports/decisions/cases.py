@@ -15,6 +15,7 @@ from cmmc_xl.analyses.core.settings import CONFIDENCE, COST_UNIT, SEED, TRIALS, 
 from cmmc_xl.analyses.core.subjects import Subject, leading_subject, read_models
 from cmmc_xl.analyses.core.summary import summary_of
 from cmmc_xl.analyses.program.following.followed import Survey
+from cmmc_xl.analyses.program.funding.gap import funds_the_whole_plan
 from cmmc_xl.analyses.program.marks.host import applies, workbook
 from cmmc_xl.analyses.program.marks.marked import marked, read_outputs
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
@@ -23,7 +24,7 @@ from cmmc_xl.analyses.program.outside.schema import REFERENCE_CLASS
 from cmmc_xl.analyses.program.rollup.running import rolled_up
 from cmmc_xl.analyses.program.rollup.systemic import is_wanted, shift, systemic_risk
 from cmmc_xl.analyses.program.rollup.time.trials import allowance
-from cmmc_xl.analyses.program.schema import WBS
+from cmmc_xl.analyses.program.schema import FUNDING_LINE, WBS
 from cmmc_xl.analyses.program.tasks.reading import read_schedule
 from cmmc_xl.analyses.program.tasks.schema import has_schedule
 from cmmc_xl.analyses.program.wbs.outline import table_before, wbs_outline
@@ -109,6 +110,8 @@ def edited(inputs: Inputs, edits: Edits) -> Inputs:
         shared |= {each: inputs.shared[each] for each in inputs.shared.keys() & _OF_THE_CELLS}
     if inputs.has(WBS):
         readings[table_before] = wbs_outline(inputs).sheet
+    if inputs.has(WBS) and inputs.has(FUNDING_LINE):
+        readings[funds_the_whole_plan] = funds_the_whole_plan(inputs)
     if has_schedule(inputs):
         readings[schedule_priced] = read_schedule(inputs)
     other = inputs_from(grids, host, shared, edits.settings, edits.entries, readings)

@@ -169,6 +169,8 @@ def test_a_schedule_that_cannot_slip_says_so():
         ([task("A", 1, "Z")], 'row 1, column Predecessors: There is no task "Z"'),
         ([task("A", 1), task("B", 1, "AFS+2 fortnights")], "not a length of time"),
         ([task("A", 1), task("a", 1)], "an ID of its own"),
+        ([task("A", "6m")], "minutes or months"),
+        ([task("1", 1), task("3", 1), task("4", 1, "1-3")], "run of tasks, or a lead"),
         ([task("A", -1)], "not from 0 to"),
         ([task("A", None)], "Duration is blank"),
         ([task("A", 1, Calendar="Nights")], 'no calendar "Nights"'),
@@ -183,3 +185,22 @@ def test_a_schedule_that_cannot_slip_says_so():
 def test_a_faulty_schedule_is_a_problem_that_says_where(tasks, words):
     with pytest.raises(InputError, match=words):
         schedule(*tasks)
+
+
+@pytest.mark.parametrize(
+    "tasks", [[task("A", "2 years")], [task("A", 0), task("B", 0, "AFS+24 months")]]
+)
+def test_months_and_years_run_through_holidays(tasks):
+    august = [{"Days": f"{year}-08-01", "Through": f"{year}-08-31"} for year in (2027, 2028)]
+    finish = schedule(*tasks, calendars=august).table["Point estimate"].iloc[-1]
+    assert abs(finish - pd.Timestamp("2029-01-03")).days <= 1
+
+
+def test_nothing_finishes_before_the_start():
+    found = schedule(task("A", 0, Min=0, Max=40))
+    assert found.table["Point estimate"].iloc[-1] == pd.Timestamp(MONDAY)
+
+
+def test_a_typed_date_that_is_not_ours_gets_a_caution():
+    [caution] = schedule(task("A", 5, Start="2027-06-01")).cautions
+    assert 'Those that differ: "A"' in caution

@@ -128,6 +128,24 @@ def test_a_new_import_keeps_what_was_given_to_its_tasks(tmp_path):
     assert kept[["Task", "Above"]].values.tolist() == [["1", 0.1], ["2", 0.2], ["7", 0.3], ["9", 0]]
 
 
+def test_progress_comes_in_with_a_later_import(tmp_path):
+    book, file = plain_sheet(tmp_path, [{"WBS": "1", "Most likely": 100}]), tmp_path / "a.xml"
+    imported(book, project_file(file, project_task(1, 10)))
+    progress = {"ActualStart": f"{MONDAY}T08:00:00", "RemainingDuration": "PT64H0M0S"}
+    imported(
+        book, project_file(file, project_task(1, 10, **progress), StatusDate="2027-01-08T17:00:00")
+    )
+    with FileHost(book) as host:
+        assert planned(workflow.check(host)[0]) == "20 Jan 2027"
+
+
+def test_an_import_names_a_range_that_its_task_has_outgrown(tmp_path):
+    book, file = blank(tmp_path), tmp_path / "a.xml"
+    imported(book, project_file(file, project_task(1, 10)))
+    fill(book, "Schedule", "Name", {"Work 1": {"Min": 8, "Max": 15}})
+    assert "correct these: Schedule!" in imported(book, project_file(file, project_task(1, 20)))
+
+
 def test_the_command_imports_beside_plain_sheets_and_names_what_differs(tmp_path):
     book = plain_sheet(tmp_path, [{"WBS": "1", "Most likely": 100}])
     wrong = {"Start": "2027-02-01T08:00:00", "Name": "=1+1"}

@@ -132,11 +132,41 @@ def test_an_option_that_slips_costs_more_and_later():
     assert [*found["Point estimate"]] == [*found["P80"]] == pytest.approx([315, 496.5])
 
 
+def test_a_line_for_the_whole_plan_must_pay_for_what_slips_past_it():
+    wbs = pd.DataFrame([{"WBS": "1", "Most likely": 100, "Time-dependent": 1}])
+    given = {
+        "schedule": pd.DataFrame([task("All", "365 edays")]),
+        "risks": pd.DataFrame([{"Risk": "Slip", "Probability": 0.25, "Delay": 365}]),
+        "funding_line": pd.DataFrame([{"Year": 2029, "Amount": 101}]),
+        "options": pd.DataFrame([{"Option": "Late", "Item": "Start date", "Value": "2029-10-01"}]),
+    }
+    found = cmmc_xl.Funding(wbs, 2029, start_date="2028-10-01", inflation=0.1, **given, **EXACT)
+    assert [*found.option_results["Chance within line"]] == [0.75, 0]
+
+
+def test_spending_that_only_the_schedule_gives_gets_a_caution():
+    tasks = pd.DataFrame([task("All", "730 edays")])
+    given = {"start_date": "2028-10-01", "schedule": tasks, "actuals_through": 2029}
+    for spent, is_cautioned in ((None, True), (40, False)):
+        wbs = pd.DataFrame([{"WBS": "1", "Most likely": 100, "Spent": spent}])
+        cautions = cmmc_xl.Funding(wbs, 2029, inflation=0, **given).cautions
+        assert any("inferred from the schedule" in each for each in cautions) == is_cautioned
+
+
+def test_experts_give_the_chance_of_a_delay_with_no_wbs():
+    risks = [{"Risk": "Late", "Probability": 0.25, "Delay": 10}]
+    blank = {"Item": "Late", "Min": None, "Most likely": None, "Max": None}
+    answers = [blank | {"Expert": n, "Probability": p} for n, p in (("A", 0.4), ("B", 0.6))]
+    trials = schedule(task("A", 10), risks=risks, elicitation=answers).trials
+    assert (working_days(trials["Project finish"]) == 20).mean() == 0.5
+
+
+@pytest.mark.parametrize("on_own_sheet", [False, True])
 @pytest.mark.parametrize("ranged", [False, True])
-def test_time_goes_through_the_owners_formulas(tmp_path, ranged):
+def test_time_goes_through_the_owners_formulas(tmp_path, ranged, on_own_sheet):
     rows = [
-        ["Item", "Cost"],
-        ["Staff", 1000],
+        ["Item", "Cost", "Time-dependent" if on_own_sheet else None],
+        ["Staff", 1000, 0.5 if on_own_sheet else None],
         ["Parts", 500],
         ["Fee", "=0.1*(B2+B3)"],
         ["Total", "=SUM(B2:B4)"],
@@ -144,7 +174,10 @@ def test_time_goes_through_the_owners_formulas(tmp_path, ranged):
     started(path := tmp_path / "a.xlsx", "E!B5", **calculated(E=rows))
     give_ranges(path, {"Staff": {"Below": 1e-6, "Above": 1e-6}} if ranged else {})
     added = {"Table": "WBS", "Row": "Staff", "Time-dependent": 0.5}
-    for sheet, row in (("Schedule", even("All", 100, 300)), ("Added columns", added)):
+    sheets = {"Schedule": even("All", 100, 300)} | (
+        {} if on_own_sheet else {"Added columns": added}
+    )
+    for sheet, row in sheets.items():
         changed(path, lambda host, sheet=sheet: workflow.add_sheet(host, sheet))
         changed(
             path,
@@ -177,6 +210,15 @@ def test_a_baseline_puts_a_longer_task_down_to_the_schedule(tmp_path):
     moved = tables["Changes"].query("`P80 change` != 0").set_index("Project")
     assert {*moved["Cause"]} == {"Schedule"}
     assert moved.loc["Project finish", "P80 change"] == tables["Finish"]["P80"].iloc[-1] - before
+
+
+@pytest.mark.parametrize("duration", ["9 months", "270 edays"])
+def test_a_baseline_keeps_a_duration_in_its_own_kind_of_time(tmp_path, duration):
+    path = workbook(tmp_path, "schedule")
+    for column, value in ((2, duration), (3, None), (4, None)):
+        put(path, "CMMC_Schedule", 3, column, value)
+    changed(path, baseline)
+    assert not cmmc_xl.refresh(path)["Changes"]["P80 change"].any()
 
 
 def test_a_plan_alone_has_the_public_projects_slips():

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cmmc_xl.analyses.core.experts.topics import topic_key
+from cmmc_xl.analyses.core.experts.views import pooled
 from cmmc_xl.analyses.core.ranges.bounds import TypedRange
 from cmmc_xl.analyses.core.ranges.draws import bounds_are_absolute
 from cmmc_xl.analyses.core.settings import SEED, TRIALS
 from cmmc_xl.analyses.program.rollup.running import before_time, read_program
-from cmmc_xl.analyses.program.schema import RISK, RISK_CHANCE, RISKS, WBS, code_key
+from cmmc_xl.analyses.program.schema import RISK, RISK_CHANCE, RISK_RANGE, RISKS, WBS, code_key
 from cmmc_xl.analyses.program.tasks import schema as t
 from cmmc_xl.analyses.program.tasks.durations import in_days, read_lengths
 from cmmc_xl.analyses.program.tasks.reading import read_schedule
@@ -44,12 +46,18 @@ def read_delays(inputs: Inputs) -> list[Delay]:
         if all(map(is_blank, figures)) or (left_out and left_out.reason == ELEMENT_LEFT_OUT):
             continue
         view, code = records.only([row]), f"risk {code_key(name or '')}"
-        chance = rows[code].probability if code in rows else view.column(RISK_CHANCE)[0]
+        chance = rows[code].probability if code in rows else _chance(inputs, view)
         minutes = {task: _minutes(inputs, view, task) for task in _tasks(inputs, view, name)}
         known = {task: typed for task, typed in minutes.items() if typed}
         found += [Delay(name, code, chance, known)] if known and chance else []
     inputs.problems.raise_any()
     return sorted(found, key=lambda delay: delay.code)
+
+
+def _chance(inputs: Inputs, risk: Records) -> float | None:
+    panel = pooled(inputs).get(topic_key(risk, 0, RISK_RANGE))
+    own: float | None = risk.column(RISK_CHANCE)[0]
+    return own if panel is None or panel.chance is None else panel.chance
 
 
 def _tasks(inputs: Inputs, risk: Records, name: str) -> list[int]:

@@ -48,7 +48,9 @@ def updated_tasks(
         f"{old[line][0]} to {new[n][0]}" for line, n in matched.items() if old[line][0] != new[n][0]
     ]
     remarks = (
-        [f"{counted(len(matched), 'task')} kept what was typed in their rows."] if matched else []
+        [f"Brought {counted(len(matched), 'row')} up to date, keeping any ranges and notes."]
+        if matched
+        else []
     )
     if kept:
         remarks.append(f"No longer in the file, and so inactive: {listing([*map(quote, kept)])}.")
