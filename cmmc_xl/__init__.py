@@ -8,7 +8,7 @@ from cmmc_xl.version import __version__
 if TYPE_CHECKING:
     from cmmc_xl.api.cer import Cer, ObscuredStudy
     from cmmc_xl.api.earned import EarnedValue
-    from cmmc_xl.api.files import refresh, start
+    from cmmc_xl.api.files import deck, refresh, start
     from cmmc_xl.api.outside import OutsideView
     from cmmc_xl.api.program import Rollup
     from cmmc_xl.api.schedule import Schedule
@@ -31,6 +31,7 @@ __all__ = [
     "Study",
     "__version__",
     "convert_prices",
+    "deck",
     "lot_cost",
     "phase",
     "refresh",
@@ -48,6 +49,7 @@ _HOMES = {
     "Schedule": "api.schedule",
     "Simulation": "api.simulation",
     "Study": "api.study",
+    "deck": "api.files",
     "refresh": "api.files",
     "start": "api.files",
     **dict.fromkeys(

@@ -190,6 +190,14 @@ def _export(args: argparse.Namespace) -> None:
         print(f"Wrote {export_trials(host, args.csv, like=args.file):,} trials to {args.csv}.")
 
 
+def _deck(args: argparse.Namespace) -> None:
+    from cmmc_xl.api import files
+
+    titles = files.deck(args.file, args.pptx, args.template)
+    lines = (f"{number}. {title}" for number, title in enumerate(titles, 1))
+    print(*lines, f"Wrote {args.pptx}.", sep="\n")
+
+
 def _pool(args: argparse.Namespace) -> None:
     from cmmc_xl.workflow.pool import pool
 
@@ -278,6 +286,9 @@ def parsers() -> list[argparse.ArgumentParser]:
     keep.add_argument("--name", default="", help="such as PDR (default: a number)")
     export = command("export", _export, "Write the trials to a CSV file, for other models.")
     export.add_argument("csv", metavar="CSV", type=Path)
+    deck = command("deck", _deck, "Write slides for a board, and leave the workbook alone.")
+    deck.add_argument("pptx", metavar="OUT.pptx", type=Path)
+    deck.add_argument("--template", metavar="OFFICE.pptx", type=Path, help="your office's look")
     pool = command("pool", _pool, "Study the backtests of several models together.", file=False)
     pool.add_argument("files", metavar="FILE", nargs="+")
     out(pool, "the new workbook", required=True)

@@ -9,7 +9,7 @@ import pytest
 import cmmc_xl
 from cmmc_xl import udfs, workflow
 from cmmc_xl.hosts.file import FileHost
-from tests.support import simulation
+from tests.support import deck, simulation
 from tests.support.calls import packed
 from tests.support.models import rows_of, small, workbook
 from tests.support.results import Results, assert_says, figure_after, run, shown, shown_chance
@@ -196,3 +196,13 @@ def test_each_figure_and_caution_is_the_same_wherever_it_appears(make, seed, tmp
     assert results.text("cautions").startswith(cautions[0] if cautions else "None.")
     assert all(caution in repr(case.python) for caution in cautions)
     assert "<table" in case.python._repr_html_()
+
+    cover, curve_slide, *others = deck.deck_of(case.path).slides
+    assert finding.startswith(cover.shapes.title.text)
+    assert_says("(?:reserve of|less)", deck.words(cover), abs(reserve))
+    shown_tiles = dict(deck.table(curve_slide))
+    for label in ("P50", f"Budget at {level}", "Mean", "Point estimate"):
+        assert_says("is", f"is {shown_tiles[label]}", tiles[label])
+    plotted = deck.charts(curve_slide)[0]._chartSpace.xpath("(//c:xVal)[1]//c:v")
+    assert [float(each.text) for each in plotted] == pytest.approx([*curve.values()], rel=1e-12)
+    assert all(caution in deck.words(others[-1]) for caution in cautions)

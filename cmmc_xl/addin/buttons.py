@@ -73,6 +73,10 @@ _STARTS = [
     for name, template in _TEMPLATES.items()
 ]
 _SHEETS = [Choice(spec.name, spec.name, spec.help) for spec in workflow.SHEETS]
+_LOOKS = [
+    Choice("plain", "In a plain style", "White slides, in the colours of the sheets."),
+    Choice("template", "On your office's template", "Choose a .pptx or a .potx for its look."),
+]
 _REPORTS = [Choice(a.name, a.title, a.help) for a in ANALYSES if a.optional]
 
 
@@ -115,7 +119,7 @@ def add_sheet(click: Click) -> str:
 def import_schedule(click: Click) -> str:
     """Read a schedule from Microsoft Project's XML or Primavera's XER. Tasks that are there
     already keep their ranges."""
-    path = click.schedule("Choose a Project XML or Primavera XER file")
+    path = click.file("Choose a Project XML or Primavera XER file", "*.xml;*.xer")
     lines = importing.import_schedule(click.host, path)
     click.end_on(click.host.outline().folded_tables[f"{TABLE_PREFIX}schedule".casefold()].sheet)
     return "\n\n".join(lines)
@@ -217,6 +221,17 @@ def baseline(click: Click) -> str:
     name = review.baseline(click.host, name)
     click.end_on(active)
     return f'Today\'s inputs are kept as "{name}". Each refresh now shows what has changed.'
+
+
+@button("Review", "Make deck", "MicrosoftPowerPoint", choices=_LOOKS)
+def deck(click: Click) -> str:
+    """Write slides for a board, from today's inputs, to a new PowerPoint file."""
+    from cmmc_xl.workflow.briefing import write_deck  # Only this button needs python-pptx.
+
+    is_own = click.choice == "template"
+    template = click.file("Choose your office's template", "*.pptx;*.potx") if is_own else None
+    path = click.new_file("Name a new file for the deck", "briefing.pptx")
+    return f"Wrote {len(write_deck(click.host, path, template))} slides to {path}."
 
 
 @button("Review", "Export trials", "ExportTextFile")

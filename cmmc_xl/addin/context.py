@@ -75,8 +75,8 @@ class Click:
     def workbooks(self, prompt: str) -> list[Path]:
         return self._dialog(dialogs.workbooks, prompt)
 
-    def schedule(self, prompt: str) -> Path:
-        return Path(self._dialog(dialogs.schedule, prompt)[0])
+    def file(self, prompt: str, patterns: str) -> Path:
+        return Path(self._dialog(dialogs.file, prompt, patterns)[0])
 
     def new_file(self, prompt: str, name: str) -> Path:
         """Ask for a new file.

@@ -46,10 +46,10 @@ def workbooks(app: Any, prompt: str) -> list[Path]:
     return _choose_on_windows(app, "GetOpenFileNameW", flags, Title=prompt, Filter=kinds)
 
 
-def schedule(app: Any, prompt: str) -> list[Path]:
+def file(app: Any, prompt: str, patterns: str) -> list[Path]:
     if native.MAC:
         return _choose_on_mac("choose file", "", prompt)
-    kinds = "Schedules\0*.xml;*.xer\0"
+    kinds = f"{patterns}\0{patterns}\0"
     return _choose_on_windows(app, "GetOpenFileNameW", _FILE_MUST_EXIST, Title=prompt, Filter=kinds)
 
 

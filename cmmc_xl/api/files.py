@@ -126,6 +126,46 @@ def start(
     return _frames(changed(Path(path), lambda host: own_total.start(host, total), copy))
 
 
+def deck(
+    path: str | PathLike[str], out: str | PathLike[str], template: str | PathLike[str] | None = None
+) -> list[str]:
+    """Write slides for a board, as `cmmc deck` does. The workbook is not changed.
+
+    Parameters
+    ----------
+    path : str or path
+        An .xlsx or .xlsm file.
+    out : str or path
+        A new .pptx file.
+    template : str or path, optional
+        An office's .pptx or .potx, whose look is taken and whose slides are not.
+
+    Returns
+    -------
+    list of str
+        The slides' titles.
+
+    Raises
+    ------
+    InputError
+        With every problem in the workbook. Nothing has been written.
+
+    Examples
+    --------
+    >>> import cmmc_xl, cmmc_xl.cli
+    >>> cmmc_xl.cli.main(["new", "brief.xlsx", "--example", "program"])
+    Wrote brief.xlsx. Its Start sheet says what to do.
+    0
+    >>> cmmc_xl.deck("brief.xlsx", "brief.pptx")[0]
+    'With 80% confidence, the total is no more than $13,122K'
+    """
+    from cmmc_xl.workflow.briefing import write_deck
+
+    office = None if template is None else Path(template)
+    with FileHost(Path(path)) as host:
+        return write_deck(host, Path(out), office, like=Path(path))
+
+
 def _frames(result: workflow.Refreshed) -> dict[str, "pd.DataFrame"]:
     from cmmc_xl.inputs.frames import to_frame
 

@@ -8,6 +8,7 @@ from cmmc_xl.pages.layout import labels
 from cmmc_xl.pages.page import Axis, Chart, Page, Series, Table
 from cmmc_xl.pages.styles import COLOURS, NUMBERS
 
+GRID = "#E8EBEF"
 _MOST_ERROR_BARS = 5_000
 _NONE = {"none": True}
 
@@ -78,7 +79,7 @@ def _axis(
         "name_font": font,
         "num_font": font,
         "line": {"color": COLOURS["third"]},
-        "major_gridlines": {"visible": gridlines, "line": {"color": "#E8EBEF", "width": 0.5}},
+        "major_gridlines": {"visible": gridlines, "line": {"color": GRID, "width": 0.5}},
         "major_tick_mark": "none",
         "label_position": "low",
         "reverse": reverse,

@@ -3,6 +3,7 @@
 from datetime import date
 from pathlib import PurePath
 
+import pptx
 import pytest
 
 from cmmc_xl import workflow
@@ -16,6 +17,7 @@ from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Error, Formula
 from cmmc_xl.hosts.live import LiveHost, native
 from tests.support import calc_basic, calls
+from tests.support.deck import office_template
 from tests.support.ribbon import CHOICES, cell, outline, press, quietly, ready, scratch, table
 from tests.support.schedule import project_file, project_task
 
@@ -185,6 +187,15 @@ def test_a_schedule_is_imported_and_then_refreshes(app, tmp_path):
     assert host.book.sheets.active.name == "Schedule"
     finish = table(press(app, "refresh")[1], "Finish")[-1]
     assert finish[1] == (date(2027, 1, 13) - date(1899, 12, 30)).days
+
+
+@pytest.mark.parametrize(("choice", "inches"), [("plain", 13), ("template", 10)])
+def test_a_deck_is_made_from_the_open_workbook(app, tmp_path, choice, inches):
+    quietly(app, "new:example cer")
+    app.impl.picked = [office_template(tmp_path / "office.potx")]
+    app.impl.named = tmp_path / "board"
+    assert "6 slides" in press(app, f"deck:{choice}")[0]
+    assert round(pptx.Presentation(tmp_path / "board.pptx").slide_width.inches) == inches
 
 
 def test_a_pooled_study_is_written_and_opened(app, tmp_path):

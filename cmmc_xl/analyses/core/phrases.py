@@ -24,6 +24,10 @@ def amount(value: object, unit: str = "", sign: str = "", decimals: int | None =
     digits = f"{rounded(value, places):{sign},.{places}f}"
     if decimals is None and "." in digits:
         digits = digits.rstrip("0").removesuffix(".")
+    return with_unit(digits, unit)
+
+
+def with_unit(digits: str, unit: str) -> str:
     if money := re.fullmatch(r"([$€£¥]) ?([KMB]?)|([KMB])([$€£¥])", unit, re.I):
         currency, scale = money[1] or money[4], money[2] or money[3] or ""
         return re.sub(r"(?=\d)", currency, digits, count=1) + scale
@@ -69,6 +73,11 @@ def chance(probability: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sentences(paragraph: str) -> list[str]:
+    """Of our own prose, which has no abbreviations."""
+    return re.split(r"(?<=\.) (?=[A-Z])", paragraph) if paragraph else []
 
 
 def listing(names: Sequence[str], most: int = 5, joiner: str = "and") -> str:

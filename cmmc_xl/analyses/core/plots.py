@@ -224,12 +224,12 @@ def ranges(
 
 
 def bars(
-    name: str, title: str, at: str, axis: Axis, rows: Iterable[tuple[str, Value]], label: str
+    name: str, title: str, at: str, axis: Axis, rows: Iterable[tuple[str, Value]], label: str = ""
 ) -> Chart:
-    """A bar for each name and value, labelled in the number format `label`."""
+    """A bar for each name and value, labelled in any number format `label`."""
     fields = [Field("Name", "text", 28), Field("Value", axis.style)]
     table = Table.by_rows(name, fields, ((short(words), value) for words, value in rows))
-    labelled = {"data_labels": {"value": True, "num_format": label, "font": {"size": 9}}}
+    labelled = {"data_labels": {"value": bool(label), "num_format": label, "font": {"size": 9}}}
     return Chart(
         title, "bar", at, [Series(table, "Name", "Value", "fill", options=labelled)], y=axis
     )

@@ -74,25 +74,48 @@ class Summary:
         return self.estimate.measure.words(value, self.decimals if value else 0)
 
     @property
-    def finding(self) -> str:
+    def claim(self) -> str:
+        """How the finding begins, with no full stop."""
         estimate = self.estimate
-        if not self.exists:
-            return f"{estimate.name} has no estimate. {estimate.method}."
         opening = estimate.opening or f"{estimate.name} is"
+        budget = self.words(self.budget) + estimate.measure.in_prices
         if estimate.is_certain:
-            said = f"{opening[0].upper()}{opening[1:]} {self.words(self.budget)}"
-            said += f"{estimate.measure.in_prices}. Nothing in it is uncertain, so it has no range."
-            return said + self._to_go + self.against_limit
+            return f"{opening[0].upper()}{opening[1:]} {budget}"
         at_most = "no later than" if estimate.measure.is_date else "no more than"
-        said = f"With {self.confidence * 100:.10g}% confidence, {opening} {at_most} "
-        said += self.words(self.budget) + estimate.measure.in_prices
-        point = self.words(estimate.point)
-        if estimate.measure.kind != "amount":
-            said += f", against a point estimate of {point}."
+        return f"With {self.confidence * 100:.10g}% confidence, {opening} {at_most} {budget}"
+
+    @property
+    def _made_up_of(self) -> str:
+        change = "plus a reserve of" if self.reserve >= 0 else "less"
+        point = self.words(self.estimate.point)
+        return f"the point estimate of {point} {change} {self.words(abs(self.reserve))}"
+
+    @property
+    def first_sentence(self) -> str:
+        if self.estimate.is_certain:
+            return f"{self.claim}."
+        if self.estimate.measure.kind == "amount":
+            return f"{self.claim}: {self._made_up_of}."
+        return f"{self.claim}, against a point estimate of {self.words(self.estimate.point)}."
+
+    @property
+    def against_point(self) -> str:
+        """What the first sentence adds to the claim, as a sentence of its own."""
+        if self.estimate.is_certain:
+            return ""
+        if self.estimate.measure.kind == "amount":
+            return f"That is {self._made_up_of}."
+        return f"The point estimate is {self.words(self.estimate.point)}."
+
+    @property
+    def finding(self) -> str:
+        if not self.exists:
+            return f"{self.estimate.name} has no estimate. {self.estimate.method}."
+        if self.estimate.is_certain:
+            more = " Nothing in it is uncertain, so it has no range." + self._to_go
         else:
-            change = "plus a reserve of" if self.reserve >= 0 else "less"
-            said += f": the point estimate of {point} {change} {self.words(abs(self.reserve))}."
-        return said + self._to_go + self._without_systemic_risk + self.against_limit
+            more = self._to_go + self._without_systemic_risk
+        return self.first_sentence + more + self.against_limit
 
     @property
     def _to_go(self) -> str:

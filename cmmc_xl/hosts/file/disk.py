@@ -27,11 +27,11 @@ _FAULTS = {
 }
 
 
-def load(path: Path) -> bytes:
+def load(path: Path, wanted: str = "an .xlsx or .xlsm workbook") -> bytes:
     with _explained(path):
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise refusal(str(path), "This is not a file.", "Name an .xlsx or .xlsm workbook.")
+            raise refusal(str(path), "This is not a file.", f"Name {wanted}.")
         if status.st_size > LARGEST_FILE:
             raise too_large(path, f"The file is larger than the limit of {LARGEST_FILE >> 20} MB.")
         return path.read_bytes()

@@ -87,15 +87,14 @@ def _summary(inputs: Inputs) -> Page:
         note += f" Then-year is the same for the then-year {level}."
     if unit := prices.priced_unit(inputs, read_wbs(inputs).unit):
         note = f"In {unit}, unless headed then-year. {note}"
-    layers = _layers(inputs)
-    key = [f"■ {name}" if name else None for name, _ in layers]
+    key = [f"■ {name}" if name else None for name, _ in _layers(inputs)]
     blocks: list[Block] = [
         Cells("key", [key], "C23", [[f"key {colour}" for colour in _COLOURS]]),
         text("A39", "By appropriation and year", "heading"),
         table,
     ]
     widths = [20, *[14] * (len(table.fields) - 1)]
-    charts = [_by_appropriation(inputs, layers), *_with_reserves(inputs)]
+    charts = [stacked_years(inputs), *_with_reserves(inputs)]
     return Page("Funding", "Budget by fiscal year", note, widths, blocks, charts)
 
 
@@ -120,11 +119,11 @@ def _funded(inputs: Inputs) -> Floats:
     return np.where(np.isin(years, line.years), totals, np.nan)
 
 
-def _by_appropriation(inputs: Inputs, layers: Sequence[tuple[str, Floats]]) -> Chart:
+def stacked_years(inputs: Inputs) -> Chart:
     """Its key is in the cells under it, as a legend would show the spare series too."""
     years = funded_years(inputs)[1]
     columns: dict[Field, Sequence[Value]] = {Field("Year", "text"): years}
-    for number, (name, amounts) in enumerate(layers, 1):
+    for number, (name, amounts) in enumerate(_layers(inputs), 1):
         columns[Field(f"Appropriation {number}", "text", 16)] = [name or None] * len(years)
         columns[Field(f"Budget {number}")] = plots.gaps(amounts)
     columns[Field("Funding line")] = plots.gaps(_funded(inputs))

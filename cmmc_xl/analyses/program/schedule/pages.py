@@ -25,7 +25,7 @@ _MOST_POINTS = 1_000
 _DAYS_IN_A_MONTH = 365.25 / 12
 
 
-def _time_line(inputs: Inputs, at: str) -> Chart:
+def time_line(inputs: Inputs, at: str) -> Chart:
     """Of many milestones, some that are evenly spread."""
     rows, schedule = results.finish_table(inputs).records(), read_schedule(inputs)
     some = [
@@ -42,7 +42,7 @@ def _finish(inputs: Inputs) -> Page:
     table = replace(results.finish_table(inputs), at="A23", rules=[Rule('=$I24=""', "chosen")])
     note = f"{findings.summary(inputs).finding} {findings.systemic_sentence(inputs)}"
     widths = [field.width for field in table.fields]
-    return Page(SHEET, "When it finishes", note, widths, [table], [_time_line(inputs, "A6:I21")])
+    return Page(SHEET, "When it finishes", note, widths, [table], [time_line(inputs, "A6:I21")])
 
 
 def _tasks(inputs: Inputs) -> Page:
@@ -63,7 +63,7 @@ def _tasks(inputs: Inputs) -> Page:
     )
 
 
-def _scatter(inputs: Inputs, at: str) -> Chart:
+def scatter(inputs: Inputs, at: str) -> Chart:
     cost, finish = results.cost_beside(inputs), results.project_finish(inputs)
     level = percent(inputs.setting(CONFIDENCE))
     fields = [Field("Date", "date"), Field("Cost"), Field("Label", "text")]
@@ -108,7 +108,7 @@ def _joint(inputs: Inputs) -> Page:
         note,
         widths,
         [table],
-        [_scatter(inputs, "A6:F26")],
+        [scatter(inputs, "A6:F26")],
         one_page=True,
     )
 

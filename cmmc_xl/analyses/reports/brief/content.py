@@ -1,5 +1,6 @@
 """What a brief says beside its summary. Each list is there only if the workbook has it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -31,6 +32,8 @@ class PanelLine(NamedTuple):
     size: float = 0
     """The length of its bar, against the panel's longest. Below zero, the bar is hollow."""
     total: bool = False
+    is_rest: bool = False
+    """It stands for all that are not shown."""
 
 
 class SidePanel(NamedTuple):
@@ -56,7 +59,10 @@ def brief_of(inputs: Inputs, subject: Subject) -> Brief:
     finding = summary.finding
     if subject.model.then_year:
         finding += f" {_in_base_year(inputs, summary)}"
-    panels = [_elements(summary) or _other_estimates(inputs, subject), _drivers(summary)]
+    panels = [
+        elements_panel(summary) or other_estimates_panel(inputs, subject),
+        drivers_panel(summary),
+    ]
     if subject == leading_subject(inputs):
         panels.append(_moved(inputs, subject))
         cautions = all_cautions(inputs)
@@ -65,9 +71,9 @@ def brief_of(inputs: Inputs, subject: Subject) -> Brief:
         cautions = cautions_for(inputs, summary.estimate)
         evidence = summary.estimate.evidence()
     shown = [panel for panel in panels if panel]
-    funding = " ".join(filter(None, [_appropriations(summary), summary.estimate.funding()]))
+    funding = " ".join(filter(None, [appropriations_sentence(summary), summary.estimate.funding()]))
     decisions = _decisions(inputs) if subject == leading_subject(inputs) else ""
-    years = _years(summary)
+    years = years_panel(summary)
     return Brief(summary, finding, shown, years, funding or None, cautions, evidence, decisions)
 
 
@@ -106,39 +112,44 @@ def _all_evidence(inputs: Inputs) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def _largest(items: Sequence[tuple[str, float]], most: int, noun: str) -> list[tuple[str, float]]:
-    """The largest items in their own order, and then the sum of the rest."""
-    if len(items) <= most:
-        return list(items)
-    ranked = sorted(range(len(items)), key=lambda index: -abs(items[index][1]))
-    kept, rest = sorted(ranked[: most - 1]), ranked[most - 1 :]
-    others = counted(len(rest), f"other {noun}"), sum(items[index][1] for index in rest)
-    return [*(items[index] for index in kept), others]
+def _largest(lines: Sequence[PanelLine], most: int, noun: str) -> list[PanelLine]:
+    """The largest in their own order, and then the sum of the rest."""
+    if len(lines) <= most:
+        return list(lines)
+    ranked = sorted(range(len(lines)), key=lambda index: -abs(lines[index].size))
+    kept = [lines[index] for index in sorted(ranked[: most - 1])]
+    rest = [lines[index] for index in ranked[most - 1 :]]
+    return [*kept, _together(counted(len(rest), f"other {noun}"), rest)]
+
+
+def _together(label: str, lines: Sequence[PanelLine]) -> PanelLine:
+    return PanelLine(label, size=sum(line.size for line in lines), is_rest=True)
 
 
 def _adding_up(
-    items: Sequence[tuple[str, float]], total: str, decimals: int, sign: str = ""
+    lines: Sequence[PanelLine], total: str, decimals: int, sign: str = ""
 ) -> list[PanelLine]:
-    rounded = rounded_to_add_up([value for _, value in items], decimals)
-    lines = [
-        PanelLine(label, amount(value, "", sign, decimals), value)
-        for (label, _), value in zip(items, rounded, strict=True)
+    rounded = rounded_to_add_up([line.size for line in lines], decimals)
+    shown = [
+        line._replace(figure=amount(value, "", sign, decimals), size=value)
+        for line, value in zip(lines, rounded, strict=True)
     ]
-    return [*lines, PanelLine(total, amount(sum(rounded), "", sign, decimals), total=True)]
+    return [*shown, PanelLine(total, amount(sum(rounded), "", sign, decimals), total=True)]
 
 
-def _amounts(summary: Summary, parts: Sequence[Part]) -> list[tuple[str, float]]:
-    return [(part.label, allocated) for part, allocated in summary.allocated(parts)]
+def _amounts(summary: Summary, parts: Sequence[Part]) -> list[PanelLine]:
+    return [PanelLine(part.label, size=allocated) for part, allocated in summary.allocated(parts)]
 
 
-def _elements(summary: Summary) -> SidePanel | None:
+def elements_panel(summary: Summary) -> SidePanel | None:
     estimate = summary.estimate
     if estimate.elements:
         parts = estimate.elements()
     else:
         everything = estimate.parts() if estimate.measure.kind == "amount" else []
         parts = (everything[place] for place in top_level(everything))
-    items, systemic = list[tuple[str, float]](), list[tuple[str, float]]()
+    items: list[PanelLine] = []
+    systemic: list[PanelLine] = []
     for part in parts:
         (systemic if part.key == SYSTEMIC_RISK else items).extend(_amounts(summary, [part]))
     if len(items) + len(systemic) < 2:
@@ -148,7 +159,7 @@ def _elements(summary: Summary) -> SidePanel | None:
     return SidePanel(heading, _adding_up(items, "Total", summary.decimals))
 
 
-def _other_estimates(inputs: Inputs, subject: Subject) -> SidePanel | None:
+def other_estimates_panel(inputs: Inputs, subject: Subject) -> SidePanel | None:
     """The model's first few, if they are amounts in the same unit."""
     summary = summary_of(inputs, subject)
     own = summary.estimate.measure
@@ -165,7 +176,7 @@ def _other_estimates(inputs: Inputs, subject: Subject) -> SidePanel | None:
     return SidePanel(measure(f"Each estimate's {summary.level}", own.unit), lines)
 
 
-def _drivers(summary: Summary) -> SidePanel | None:
+def drivers_panel(summary: Summary) -> SidePanel | None:
     top = summary.drivers[:_MOST_DRIVERS]
     lines = [
         PanelLine(driver.name, percent(share), share) for driver, share in top if share >= 0.005
@@ -180,8 +191,8 @@ def _moved(inputs: Inputs, leading: Subject) -> SidePanel | None:
     heading = f"Moved since {moved.baseline.name}"
     subject = shown_subject(inputs) or leading
     parts, decimals = moves(inputs, subject)
-    causes = list(parts.items())
-    if not causes or any(value != value for _, value in causes):
+    causes = [PanelLine(cause, size=change) for cause, change in parts.items()]
+    if not causes or any(math.isnan(cause.size) for cause in causes):
         words = "It has no figure to compare." if causes else "No change."
         return SidePanel(heading, [PanelLine(words)])
     lines = _adding_up(_largest(causes, _MOST_CAUSES, "cause"), "Net change", decimals, "+")
@@ -189,7 +200,7 @@ def _moved(inputs: Inputs, leading: Subject) -> SidePanel | None:
     return SidePanel(measure(heading, unit), lines)
 
 
-def _appropriations(budget: Summary) -> str | None:
+def appropriations_sentence(budget: Summary) -> str | None:
     """The budget's split, in a line to go under its years."""
     parts = budget.estimate.appropriations()
     if len(parts) < 2:
@@ -200,14 +211,13 @@ def _appropriations(budget: Summary) -> str | None:
     return f"By appropriation: {listed}."
 
 
-def _years(budget: Summary) -> SidePanel | None:
+def years_panel(budget: Summary) -> SidePanel | None:
     years = budget.estimate.years()
     if not years:
         return None
     items = _amounts(budget, years)
     if len(items) > MOST_YEARS:
-        later = sum(value for _, value in items[MOST_YEARS - 1 :])
-        items[MOST_YEARS - 1 :] = [("Later", later)]
-    decimals = max(budget.decimals, decimals_for(*(value for _, value in items)))
+        items[MOST_YEARS - 1 :] = [_together("Later", items[MOST_YEARS - 1 :])]
+    decimals = max(budget.decimals, decimals_for(*(item.size for item in items)))
     heading = measure(f"The {budget.level} allocated by year", budget.estimate.measure.label)
     return SidePanel(heading, _adding_up(items, "Total", decimals))

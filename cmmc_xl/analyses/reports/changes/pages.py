@@ -124,15 +124,21 @@ def _by_cause(inputs: Inputs) -> Page:
     note = f"{headline(inputs)[0]} Causes are applied one at a time, in the order of the chart."
     if moved.quick:
         note += " The split between causes comes from a smaller sample of trials."
+    widths = [24, 26, 18, 18, 18, 36, 36]
+    return Page("Changes", "What changed", note, widths, blocks, charts(inputs))
+
+
+def charts(inputs: Inputs) -> list[Chart]:
+    moved, subject = movement(inputs), shown_subject(inputs)
+    budget = percentile_header(inputs.setting(CONFIDENCE))
+    measure = moved.measure(subject) if subject else Measure()
     name = plots.short(moved.names[subject]) if subject else ""
-    charts = [
+    return [
         _waterfall(
             *moves(inputs, subject), f"{name}: what moved the {budget}", measure.of_change.label
         ),
         _curves(moved, subject, name, measure.label),
     ]
-    widths = [24, 26, 18, 18, 18, 36, 36]
-    return Page("Changes", "What changed", note, widths, blocks, charts)
 
 
 def _tiles(before: Floats, after: Floats, budget: str, measure: Measure) -> list[Tile]:

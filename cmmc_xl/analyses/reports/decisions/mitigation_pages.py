@@ -48,7 +48,7 @@ def best_mitigations(inputs: Inputs) -> str:
     return f"Mitigating {names} costs {cost}, and lowers the {summary.level} by {saving}."
 
 
-def _chart(inputs: Inputs, at: str) -> Chart:
+def curve(inputs: Inputs, at: str) -> Chart:
     found, summary = ranking(inputs), summary_of(inputs, decided(inputs))
     steps = [(0.0, found.base, found.base)]
     steps += [(each.running_cost, each.budget, each.with_costs) for each in found.bought]
@@ -78,7 +78,7 @@ def pages(inputs: Inputs) -> list[Page]:
     widths = [field.width for field in table.fields]
     title = "Which risks to spend on"
     return [
-        Page("Mitigation results", title, note.strip(), widths, [table], [_chart(inputs, "A6:I20")])
+        Page("Mitigation results", title, note.strip(), widths, [table], [curve(inputs, "A6:I20")])
     ]
 
 

@@ -9,7 +9,7 @@ from cmmc_xl.analyses.core import plots
 from cmmc_xl.analyses.core.choices import BASE, DISCOUNT_RATE
 from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH, Estimate
 from cmmc_xl.analyses.core.family import Report
-from cmmc_xl.analyses.core.phrases import chance, percent, rounded
+from cmmc_xl.analyses.core.phrases import chance, percent, rounded_difference
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.core.summary import Summary, summary_of
 from cmmc_xl.analyses.program.tasks.schema import has_schedule
@@ -144,7 +144,7 @@ def best_option(inputs: Inputs) -> str:
         return ""
     best = min(rows[1:], key=lambda row: cast(float, row["Budget"]))
     budget, name = cast(float, best["Budget"]), quote(cast(str, best["Option"]))
-    change = rounded(budget - summary.budget, summary.decimals)
+    change = rounded_difference(budget, summary.budget, summary.decimals)
     size = summary.estimate.measure.of_change.words(
         abs(change) * summary.estimate.measure.change_factor, summary.decimals
     )
@@ -204,7 +204,7 @@ def cautions(inputs: Inputs) -> list[str]:
     return found
 
 
-def _curves(inputs: Inputs, at: str) -> Chart:
+def curves(inputs: Inputs, at: str) -> Chart:
     """The base, and as many of the lowest options as there are colours."""
     base, *options = option_outcomes(inputs)
     confidence, room = inputs.setting(CONFIDENCE), len(_COLOURS) - 1
@@ -221,9 +221,7 @@ def pages(inputs: Inputs) -> list[Page]:
     table.rules = [Rule(f'=$A24="{BASE}"', "chosen")]
     note = f"{base_of(inputs).name}{f', in {money}' if money else ''}. {best_option(inputs)}"
     widths = [field.width for field in table.fields]
-    found = [
-        Page(SHEET, "Options side by side", note, widths, [table], [_curves(inputs, "A6:N21")])
-    ]
+    found = [Page(SHEET, "Options side by side", note, widths, [table], [curves(inputs, "A6:N21")])]
     if inputs.setting(DISCOUNT_RATE) and not why_not_discounted(inputs):
         note = f"{how_discounted(inputs)} {_lowest_present_value(inputs)}"
         found.append(_beside("Present values", note, present_values_table(inputs)))

@@ -1,0 +1,1 @@
+"""Draws a deck with python-pptx. It never reads a workbook."""
