@@ -43,7 +43,6 @@ PICTURES = {
         "funding": "Funding",
         "learning": "Learning",
         "options": "Option results",
-        "mitigations": "Mitigation results",
         "outside-view": "Outside view",
     },
     "model": {"simulation": "Brief"},

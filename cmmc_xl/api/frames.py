@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from cmmc_xl.analyses import TABLES, inputs_from
 from cmmc_xl.analyses.models.cmmc.schema import NEW, PAST
 from cmmc_xl.analyses.reports.selection import choose_reports
 from cmmc_xl.cells.formats import epoch
 from cmmc_xl.inputs.declare import TableSpec
-from cmmc_xl.inputs.frames import settings_grid, to_frame, to_grid
+from cmmc_xl.inputs.frames import columns_of, settings_grid, to_grid
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.settings import SETTINGS
 from cmmc_xl.inputs.sources import SOURCES, check_table_names
@@ -38,12 +39,18 @@ def inputs_of(
 
 
 def as_dates(serials: "pd.Series[Any]") -> "pd.Series[Any]":
-    days = np.floor(serials.to_numpy(float)).astype("timedelta64[D]")
-    return pd.Series(np.datetime64(epoch(from_1904=False), "s") + days, serials.index)
+    return pd.Series(_days(serials), serials.index)
+
+
+def _days(serials: ArrayLike) -> NDArray[np.datetime64]:
+    days = np.floor(np.asarray(serials, float)).astype("timedelta64[D]")
+    moments: NDArray[np.datetime64] = np.datetime64(epoch(from_1904=False), "s") + days
+    return moments
 
 
 def with_dates(table: Table) -> pd.DataFrame:
     """A result table, with dates in the columns that show them."""
-    frame = to_frame(table)
-    dated = (field.header for field in table.fields if field.style == "date")
-    return frame.assign(**{header: as_dates(frame[header]) for header in dated})
+    columns: dict[str, Any] = {}
+    for field, values in zip(table.fields, columns_of(table), strict=True):
+        columns[field.header] = _days(values) if field.style == "date" else values
+    return pd.DataFrame(columns)

@@ -28,19 +28,22 @@ def generator(seed: int, *names: str) -> np.random.Generator:
 
 
 class NamedBits:
-    """Random bits by name. For thousands of names, jumping along one stream beats seeding each."""
+    """16 random bits a trial, by name. For thousands of names, this beats seeding each.
 
-    def __init__(self, seed: int, stream: str) -> None:
-        self._bits = np.random.PCG64DXSM(generator(seed, stream).integers(2**63, size=4))
-        self._place = 0
+    It is tabulation hashing: a name picks a run from each of two tables, and gets their XOR. So
+    two names are independent unless they pick both runs alike, as one pair in 2³² does.
+    """
 
-    def draw(self, name: str, count: int) -> Ints:
-        """So many numbers of 16 bits."""
-        place = int.from_bytes(hashlib.sha256(ascii(name).encode()).digest()[:16])
-        words = count // 4 + 1
-        self._bits.advance((place - self._place) % 2**128)
-        self._place = place + words
-        return self._bits.random_raw(words).view("<u2")[:count]
+    def __init__(self, seed: int, stream: str, trials: int) -> None:
+        self._trials = trials
+        self._tables = generator(seed, stream).integers(2**16, size=(2, 2**16 + trials), dtype="u2")
+
+    def draw(self, name: str) -> Ints:
+        digest = hashlib.sha256(ascii(name).encode()).digest()
+        first = self._tables[0, int.from_bytes(digest[:2]) :][: self._trials]
+        second = self._tables[1, int.from_bytes(digest[2:4]) :][: self._trials]
+        bits: Ints = first ^ second
+        return bits
 
 
 def midpoints(count: int) -> Floats:

@@ -58,11 +58,15 @@ def to_cell(value: Any) -> Cell:
     return to_cell(float(value)) if isinstance(value, Real | Decimal) else str(value)
 
 
+def columns_of(table: Table) -> list[list[Any]]:
+    """Undefined numbers are NaN, so that numeric columns stay numeric."""
+    columns = []
+    for across, field in enumerate(table.fields):
+        is_numeric = field.style not in ("text", "wrap")
+        values = (row[across] for row in table.rows)
+        columns.append([np.nan if is_numeric and v == NOT_AVAILABLE else v for v in values])
+    return columns
+
+
 def to_frame(table: Table) -> pd.DataFrame:
-    """A table as a DataFrame. Undefined numbers are NaN, so that numeric columns stay numeric."""
-    numeric = [field.style not in ("text", "wrap") for field in table.fields]
-    rows = [
-        [np.nan if n and v == NOT_AVAILABLE else v for n, v in zip(numeric, row, strict=True)]
-        for row in table.rows
-    ]
-    return pd.DataFrame(rows, columns=table.headers)
+    return pd.DataFrame([*zip(*columns_of(table), strict=True)], columns=table.headers)

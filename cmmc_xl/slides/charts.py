@@ -12,7 +12,7 @@ from cmmc_xl.pages.drawing import draw
 from cmmc_xl.pages.layout import laid_out
 from cmmc_xl.pages.page import Chart, Page, Series, Table
 from cmmc_xl.pages.styles import COLOURS
-from cmmc_xl.slides.boxes import Box, one_line
+from cmmc_xl.slides.frames import Frame, one_line
 from cmmc_xl.slides.house import THEME
 
 _FONT_SIZE = 12
@@ -36,15 +36,15 @@ class _Drawn:
         return self.xml
 
 
-def add_chart(slide: Any, chart: Chart, box: Box, marking: str) -> None:
+def add_chart(slide: Any, chart: Chart, frame: Frame, marking: str) -> None:
     chart = replace(chart, at="A6:A30", series=_shown(chart), font_size=_FONT_SIZE)
     workbook = draw([laid_out(Page("Chart", "", "", [2], [], [chart]), marking)])
     with ZipFile(io.BytesIO(workbook)) as archive:
         root = parse(archive.read("xl/charts/chart1.xml"))
     spell_out(root)
     _follow_theme(root)
-    frame = slide.shapes.add_chart(None, *box, _Drawn(serialise(root), workbook))
-    frame.element.find(".//{*}cNvPr").set("descr", one_line(chart.title))
+    shape = slide.shapes.add_chart(None, *frame, _Drawn(serialise(root), workbook))
+    shape.element.find(".//{*}cNvPr").set("descr", one_line(chart.title))
 
 
 def _shown(chart: Chart) -> list[Series]:

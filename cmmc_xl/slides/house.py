@@ -9,7 +9,7 @@ from pptx.util import Inches
 
 from cmmc_xl.hosts.file.markup import parse, serialise
 from cmmc_xl.pages.styles import COLOURS
-from cmmc_xl.slides.boxes import Box
+from cmmc_xl.slides.frames import Frame
 
 THEME = {
     "ink": "dk1",
@@ -41,7 +41,7 @@ def presentation() -> Any:
         deck.slide_layouts.remove(layout)
     master, cover = deck.slide_master, deck.slide_layouts[0]
     for shape in (*master.placeholders, *cover.placeholders):
-        Box.at(*map(Inches, _PLACES[shape.placeholder_format.type])).place(shape)
+        Frame.at(*map(Inches, _PLACES[shape.placeholder_format.type])).place(shape)
     title = master.element.find(".//{*}titleStyle/{*}lvl1pPr")
     title.set("algn", "l")
     title.find("{*}defRPr").attrib.update({"sz": "3600", "b": "1"})

@@ -1,4 +1,4 @@
-"""A native table, in the largest type that its box allows."""
+"""A native table, in the largest type that its frame allows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Emu, Pt
 
-from cmmc_xl.slides.boxes import SMALLEST, Box, one_line, text_height, text_width
+from cmmc_xl.slides.frames import SMALLEST, Frame, one_line, text_height, text_width
 
 _LARGEST = 16
 _SMALLEST_WIDE = 9
@@ -14,17 +14,17 @@ _SMALLEST_WIDE = 9
 Rows = Sequence[Sequence[str]]
 
 
-def table_height(rows: Rows, box: Box) -> float:
-    return sum(_heights(rows, _size(rows, box), box))
+def table_height(rows: Rows, frame: Frame) -> float:
+    return sum(_heights(rows, _size(rows, frame), frame))
 
 
-def add_table(slide: Any, rows: Rows, box: Box, has_total: bool) -> None:
-    size = _size(rows, box)
-    table = slide.shapes.add_table(len(rows), len(rows[0]), *box).table
+def add_table(slide: Any, rows: Rows, frame: Frame, has_total: bool) -> None:
+    size = _size(rows, frame)
+    table = slide.shapes.add_table(len(rows), len(rows[0]), *frame).table
     table.last_row = has_total
-    for column, width in zip(table.columns, _widths(rows, size, box), strict=True):
+    for column, width in zip(table.columns, _widths(rows, size, frame), strict=True):
         column.width = Emu(round(width))
-    for row, texts, height in zip(table.rows, rows, _heights(rows, size, box), strict=True):
+    for row, texts, height in zip(table.rows, rows, _heights(rows, size, frame), strict=True):
         row.height = Emu(round(height))
         for across, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
@@ -45,25 +45,27 @@ def _least_widths(rows: Rows, size: int) -> list[float]:
     return widths
 
 
-def _widths(rows: Rows, size: int, box: Box) -> list[float]:
+def _widths(rows: Rows, size: int, frame: Frame) -> list[float]:
     """What is spare goes to the names first."""
     widths = _least_widths(rows, size)
     whole_names = text_width(max(len(row[0]) for row in rows), size)
-    widths[0] = max(widths[0], min(whole_names, box.width - sum(widths[1:])))
-    return [width * box.width / sum(widths) for width in widths]
+    widths[0] = max(widths[0], min(whole_names, frame.width - sum(widths[1:])))
+    return [width * frame.width / sum(widths) for width in widths]
 
 
-def _heights(rows: Rows, size: int, box: Box) -> list[float]:
-    widths = _widths(rows, size, box)
+def _heights(rows: Rows, size: int, frame: Frame) -> list[float]:
+    widths = _widths(rows, size, frame)
     return [
         max(text_height([text], size, width) for text, width in zip(row, widths, strict=True))
         for row in rows
     ]
 
 
-def _size(rows: Rows, box: Box) -> int:
+def _size(rows: Rows, frame: Frame) -> int:
     for size in range(_LARGEST, _SMALLEST_WIDE, -1):
-        is_narrow_enough = sum(_least_widths(rows, size)) <= box.width
-        if is_narrow_enough and (size <= SMALLEST or sum(_heights(rows, size, box)) <= box.height):
+        is_narrow_enough = sum(_least_widths(rows, size)) <= frame.width
+        if is_narrow_enough and (
+            size <= SMALLEST or sum(_heights(rows, size, frame)) <= frame.height
+        ):
             return size
     return _SMALLEST_WIDE

@@ -106,7 +106,9 @@ def results(
     headline += [_CAUTION + caution for caution in cautions]
     headline += inputs_headline(inputs)
     pages += [record_page(inputs, analyses), cautions_page(cautions), inputs_read_page(inputs)]
-    pages = summary_pages(inputs, [page.sheet for page in pages if not page.joins]) + pages
+    firsts = {page.joins or page.sheet: page.sheet for page in reversed(pages)}
+    details = [page.sheet for page in pages if page.sheet in firsts.values()]
+    pages = summary_pages(inputs, details) + pages
     if inputs.host and any(h.has_earlier_layout for h in owned(inputs.host.outline()).values()):
         from cmmc_xl.analyses.reports.earlier import with_earlier
 

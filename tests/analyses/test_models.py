@@ -67,6 +67,7 @@ def test_a_baseline_keeps_every_table_that_an_estimate_can_rest_on():
         "CER study",
         "Funding line",
         "Forms log",
+        "Options",
         "Ranking",
         "Pooled models",
         "Pooled backtests",

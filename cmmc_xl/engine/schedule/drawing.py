@@ -36,13 +36,13 @@ def _strata() -> Ints:
 
 
 def _steps(scores: Floats) -> Ints:
-    return np.rint(scores * _STEPS_IN_AN_SD).astype(np.intp)
+    return np.rint(scores * _STEPS_IN_AN_SD).astype(np.int16)
 
 
 @lru_cache(maxsize=4)
 def _noise(loading: float) -> Ints:
     """Equally likely values of the part of a score that is a task's own."""
-    return _steps(max(1 - loading**2, 0) ** 0.5 * normal_scores(2**16)).astype(np.int16)
+    return _steps(max(1 - loading**2, 0) ** 0.5 * normal_scores(2**16))
 
 
 class TaskRange(NamedTuple):
@@ -78,9 +78,11 @@ class DrawnDurations:
         delays: Mapping[int, Floats] = {},
     ) -> None:
         """`factors` are those of systemic risk, and `delays` what risks add to tasks."""
-        self.trials, self._bits = normal.trials, NamedBits(normal.seed, normal.stream)
+        self.trials = normal.trials
+        self._bits = NamedBits(normal.seed, normal.stream, normal.trials)
         self._tasks, self._uncertainty, self._delays = project.tasks, uncertainty, delays
         self._factors = None if factors is None else factors.astype(np.float32)
+        self._weights = np.full(self.trials, 1 / self.trials, np.float32)
         self.sds = np.zeros(len(project.tasks))
         """Of each duration that has been drawn, in working minutes."""
         loading = loading_for(uncertainty.correlation)
@@ -101,7 +103,7 @@ class DrawnDurations:
         if isinstance(minutes, int):
             return minutes
         whole: Ints = np.rint(minutes, out=minutes).astype(np.int32)
-        minutes -= minutes.sum() / self.trials
+        minutes -= minutes @ self._weights
         self.sds[task] = math.sqrt(minutes @ minutes / self.trials)
         return whole
 
@@ -116,6 +118,6 @@ class DrawnDurations:
     def _scores(self, name: str) -> Ints:
         if name in self._paired:
             return self._paired[name]
-        bits = self._bits.draw(name, self.trials)
+        bits = self._bits.draw(name)
         scores: Ints = self._common + self._noise.take(bits, mode="wrap")
         return scores

@@ -47,7 +47,7 @@ class Arc(NamedTuple):
     """That of the lag."""
 
 
-class Graph:
+class EventGraph:
     """Raises `Loop`."""
 
     def __init__(self, project: Project) -> None:

@@ -1,6 +1,6 @@
 """The critical path method, for all trials at once."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -10,9 +10,10 @@ import numpy as np
 
 from cmmc_xl.engine.arrays import Floats, Ints
 from cmmc_xl.engine.schedule.calendars import DAY, MOST_YEARS, TooLong, WorkCalendar
-from cmmc_xl.engine.schedule.events import Activity, Arc, Graph
+from cmmc_xl.engine.schedule.events import Activity, Arc, EventGraph
 from cmmc_xl.engine.schedule.tasks import Project
 
+_AT_ONCE = 2**16
 _LONGEST = MOST_YEARS * 366 * DAY
 
 
@@ -53,7 +54,7 @@ class Dates:
 
 
 def forward(
-    graph: Graph,
+    graph: EventGraph,
     durations: Durations,
     starts: Collection[int],
     finishes: Collection[int],
@@ -64,7 +65,7 @@ def forward(
     order = _needed(graph.order, first | last | {f for f in graph.finishes if f.is_work})
     readers = Counter((arc.source, arc.from_start) for each in order for arc in each.arcs)
     times: dict[tuple[Activity, bool], Ints] = {}
-    moments: dict[tuple[Activity, bool], Ints] = {}
+    kept: dict[tuple[Activity, bool], Ints] = {}
     drove: dict[Activity, Sequence[Ints]] = {}
     for activity in order:
         duration = durations.of(activity.task or 0) if activity.is_work else 0
@@ -90,14 +91,32 @@ def forward(
             if readers[activity, is_start]:
                 times[activity, is_start] = time
             if activity in wanted:
-                as_finish = not (is_start or activity.is_start)
-                moments[activity, is_start] = activity.calendar.moments(time, as_finish)
+                kept[activity, is_start] = time
+    moments = _on_the_clock(kept, durations.trials)
     return Dates(
         moments[graph.end, False],
         {task: moments[graph.starts[task], True] for task in starts},
         {task: moments[graph.finishes[task], False] for task in finishes},
         _criticality(graph, drove, durations.trials),
     )
+
+
+def _on_the_clock(
+    times: dict[tuple[Activity, bool], Ints], trials: int
+) -> dict[tuple[Activity, bool], Ints]:
+    """Turns working times into moments, many at once where trials are few. Empties `times`."""
+    alike = defaultdict[tuple[WorkCalendar, bool], list[tuple[Activity, bool]]](list)
+    for activity, is_start in times:
+        as_finish = not (is_start or activity.is_start)
+        alike[activity.calendar, as_finish].append((activity, is_start))
+    moments: dict[tuple[Activity, bool], Ints] = {}
+    size = max(_AT_ONCE // trials, 1)
+    for (calendar, as_finish), ends in alike.items():
+        for first in range(0, len(ends), size):
+            some = ends[first : first + size]
+            converted = calendar.moments(np.array([*map(times.pop, some)]), as_finish)
+            moments |= dict(zip(some, converted, strict=True))
+    return moments
 
 
 def _needed(order: Sequence[Activity], wanted: set[Activity]) -> list[Activity]:
@@ -125,7 +144,7 @@ def _converted(times: Ints, old: WorkCalendar, new: WorkCalendar, as_finish: boo
     return times if old is new else new.working(old.moments(times, as_finish))
 
 
-def _after_waiting(graph: Graph, milestone: Activity, times: Ints, delay: Ints) -> Ints:
+def _after_waiting(graph: EventGraph, milestone: Activity, times: Ints, delay: Ints) -> Ints:
     """A risk delays a milestone by working time, though that is not kept in its own calendar."""
     own = graph.project.tasks[milestone.task or 0].calendar
     later = _converted(times, milestone.calendar, own, False) + delay
@@ -150,7 +169,7 @@ def _start(activity: Activity, allowed: Sequence[Ints], duration: Ints | int, tr
     return start
 
 
-def _criticality(graph: Graph, drove: dict[Activity, Sequence[Ints]], trials: int) -> Floats:
+def _criticality(graph: EventGraph, drove: dict[Activity, Sequence[Ints]], trials: int) -> Floats:
     """Walks back from the end, with a bit for each trial."""
     critical: dict[Activity, Ints] = {graph.end: np.packbits(np.ones(trials, bool))}
     shares = np.zeros(len(graph.project.tasks))

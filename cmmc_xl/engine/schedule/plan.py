@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cmmc_xl.engine.schedule.events import Activity, Arc, Graph
+from cmmc_xl.engine.schedule.events import Activity, Arc, EventGraph
 from cmmc_xl.engine.schedule.passes import Planned, forward
 from cmmc_xl.engine.schedule.tasks import Constraint, Project
 
 
 @dataclass(frozen=True)
-class Plan:
-    graph: Graph
+class PlannedDates:
+    graph: EventGraph
     """In it, a task that is planned as late as possible starts no earlier than that."""
     starts: Sequence[int]
     finishes: Sequence[int]
@@ -21,22 +21,22 @@ class Plan:
     """The tasks that set the end."""
 
 
-def planned(project: Project) -> Plan:
+def planned(project: Project) -> PlannedDates:
     """Raises `Loop` or `TooLong`."""
-    plan = _dated(Graph(project))
+    plan = _dated(EventGraph(project))
     if all(each.is_dated for task in project.tasks for each in task.constraints):
         return plan
     _start_late(plan)
     return _dated(plan.graph)
 
 
-def _dated(graph: Graph) -> Plan:
+def _dated(graph: EventGraph) -> PlannedDates:
     every = range(len(graph.project.tasks))
     dates = forward(graph, Planned(graph.project), every, every)
     starts, finishes = (
         [int(own[task][0]) for task in every] for own in (dates.starts, dates.finishes)
     )
-    return Plan(
+    return PlannedDates(
         graph,
         [*map(min, starts, finishes)],
         finishes,
@@ -45,7 +45,7 @@ def _dated(graph: Graph) -> Plan:
     )
 
 
-def _start_late(plan: Plan) -> None:
+def _start_late(plan: PlannedDates) -> None:
     """The backward pass. It finds how late each finish may be, in two ways."""
     graph, tasks = plan.graph, plan.graph.project.tasks
     # The first delays no end, and the second no successor.

@@ -17,7 +17,7 @@ _UNSPENT = 0.03
 _NOISE = 1e-12
 
 
-class Schedule(NamedTuple):
+class YearShares(NamedTuple):
     """The share of an amount that falls in each of these years."""
 
     years: Ints

@@ -154,8 +154,17 @@ def read_ranges(
         try:
             low, mode, high = _corners(typed, columns, shapes[row], may_fall)
             factors = None if mode else _factors(typed, columns)
-            found = TypedRange(low, mode, high, shapes[row], bounds[row], is_share, factors)
-            found = replace(found, is_relative=(columns.below in typed, columns.above in typed))
+            is_relative = columns.below in typed, columns.above in typed
+            found = TypedRange(
+                low,
+                mode,
+                high,
+                shapes[row],
+                bounds[row],
+                is_share,
+                factors,
+                is_relative=is_relative,
+            )
             ranges[row] = _checked(found, columns)
         except _Fault as fault:
             records.problem(row, fault.column, fault.cause, fault.remedy)

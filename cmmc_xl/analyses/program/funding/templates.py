@@ -80,7 +80,7 @@ def example() -> Starter:
         TITLE: "Survey drone (invented example)",
         MARKING: "EXAMPLE: INVENTED DATA",
         UNIT: "$M",
-        REPORTS: "basis, narrowing",
+        REPORTS: "narrowing",
         DISCOUNT_RATE: "2% real",
         t.BASE_YEAR: _BASE_YEAR,
         t.INDEX_SOURCE: "Invented for this example: 2.2% a year.",

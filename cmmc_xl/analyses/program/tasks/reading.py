@@ -20,7 +20,7 @@ from cmmc_xl.cells.problems import InputError, refusal
 from cmmc_xl.engine.arrays import Ints
 from cmmc_xl.engine.schedule.calendars import ALL_HOURS, DAY, MOST_YEARS, TooLong, WorkCalendar
 from cmmc_xl.engine.schedule.events import Loop
-from cmmc_xl.engine.schedule.plan import Plan, planned
+from cmmc_xl.engine.schedule.plan import PlannedDates, planned
 from cmmc_xl.engine.schedule.tasks import Constraint, Dependency, Project, Task
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key, quote
@@ -34,7 +34,7 @@ class TypedSchedule:
     """Tasks go by their rows in `rows`."""
 
     rows: TaskList
-    plan: Plan
+    plan: PlannedDates
     calendar: WorkCalendar
     """The project's own."""
     ranges: Mapping[int, TypedRange]

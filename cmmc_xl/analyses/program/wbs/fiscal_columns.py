@@ -15,7 +15,7 @@ from cmmc_xl.analyses.core.ranges.schema import CHANCE, LIKELY, RATE, is_percent
 from cmmc_xl.analyses.program.schema import POINT
 from cmmc_xl.cells.values import Cell, Percent
 from cmmc_xl.engine.arrays import Flags, Floats
-from cmmc_xl.engine.years.phasing import Schedule
+from cmmc_xl.engine.years.phasing import YearShares
 from cmmc_xl.inputs.declare import FRACTION, NUMBER, Column
 from cmmc_xl.inputs.grid import header_key, split_unit
 from cmmc_xl.inputs.reader import Inputs, once
@@ -282,7 +282,7 @@ def column_schedules(
     fractions: Collection[int],
     spent: Sequence[float | None],
     amounts: Mapping[int, float],
-) -> dict[int, Schedule]:
+) -> dict[int, YearShares]:
     """The schedules of the `rows` that have figures. `fractions` are those with a Percent of.
 
     A row's figures must add up to 100% or to its amount, within the rounding that they show. If it
@@ -327,7 +327,7 @@ def column_schedules(
             or (gap <= _LARGEST_ROUNDING * abs(total) and gap <= roundings()[row] + 1e-9)
         )
         if adds_up and abs(total) > 1e-9 * np.abs(values).sum():
-            schedules[row] = Schedule(dated, values / total)
+            schedules[row] = YearShares(dated, values / total)
         else:
             remedy = "Give shares that add up to 100%, or amounts that add up to the row's."
             records.problem(row, fiscal.columns[int(years[used][0])], cause, remedy)

@@ -11,7 +11,7 @@ from cmmc_xl.analyses.program.wbs.taken import own_point
 from cmmc_xl.analyses.program.wbs.timing import Timing, read_timings
 from cmmc_xl.engine.arrays import Floats, Ints
 from cmmc_xl.engine.years.inflation import Prices
-from cmmc_xl.engine.years.phasing import Schedule
+from cmmc_xl.engine.years.phasing import YearShares
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.units import has_prices
 
@@ -46,7 +46,7 @@ def is_in_each_years_money(inputs: Inputs, code: str) -> bool:
 
 
 @once
-def stated_schedule(inputs: Inputs, code: str) -> Schedule | None:
+def stated_schedule(inputs: Inputs, code: str) -> YearShares | None:
     """The shares of base-year money that the row states, or that a row above it does."""
     timings = read_timings(inputs)
     if (dated := timings.dated(code)) is None:
@@ -58,7 +58,7 @@ def stated_schedule(inputs: Inputs, code: str) -> Schedule | None:
         shares = _with_closed_amounts(inputs, code, dated)
     if dated.in_money_of_each_year and has_prices(read_wbs(inputs).unit):
         shares = shares * deflators(inputs, code, years, dated)
-    return Schedule(years, shares / shares.sum())
+    return YearShares(years, shares / shares.sum())
 
 
 def _with_closed_amounts(inputs: Inputs, code: str, row: Timing) -> Floats:

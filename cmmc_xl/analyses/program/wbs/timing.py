@@ -21,7 +21,7 @@ from cmmc_xl.analyses.program.wbs.fiscal_columns import (
 from cmmc_xl.analyses.program.wbs.model import Wbs
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.row_prices import row_prices
-from cmmc_xl.engine.years.phasing import Schedule, profile_shares
+from cmmc_xl.engine.years.phasing import YearShares, profile_shares
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import key
@@ -42,7 +42,7 @@ class Timing:
     duration: float | None
     profile: str | None
     price_year: PriceYear | None
-    by_column: Schedule | None
+    by_column: YearShares | None
     """The schedule that its fiscal-year columns give."""
     in_columns: float
     """What they add up to, unless they are percentages."""
@@ -85,12 +85,12 @@ class Timings:
         """The nearest row, from this one upwards, that says when it starts."""
         return self.inherited(code, lambda row: row if row.by_column or row.start else None)
 
-    def by_profile(self, code: str, dated: Timing) -> Schedule:
+    def by_profile(self, code: str, dated: Timing) -> YearShares:
         assert dated.start
         year, late = divmod(dated.start, 1)
         duration = self._of_schedule(code, lambda row: row.duration) or 1
         shares = _profile_shares(self._profile(code), duration, late)
-        return Schedule(int(year) + np.arange(len(shares)), shares)
+        return YearShares(int(year) + np.arange(len(shares)), shares)
 
     def in_words(self, code: str) -> str:
         """How a row is spread by its own years, or by those of a row above it."""
@@ -183,7 +183,7 @@ def _until(
     return duration
 
 
-def _while_zero(inputs: Inputs, code: str, start: float | None) -> Schedule | None:
+def _while_zero(inputs: Inputs, code: str, start: float | None) -> YearShares | None:
     """A row of years that are all zero has no shares, but may cost something in some trials."""
     wbs = read_wbs(inputs)
     if start or code not in wbs.links or wbs.amounts.get(code) != 0:
@@ -191,7 +191,7 @@ def _while_zero(inputs: Inputs, code: str, start: float | None) -> Schedule | No
     from cmmc_xl.analyses.program.wbs.year_cells import open_years
 
     years = open_years(inputs, wbs.links[code])
-    return Schedule(np.array(years), np.full(len(years), 1 / len(years))) if years else None
+    return YearShares(np.array(years), np.full(len(years), 1 / len(years))) if years else None
 
 
 def by_table(wbs: Wbs) -> dict[Records, dict[str, int]]:

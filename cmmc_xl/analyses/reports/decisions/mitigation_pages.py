@@ -8,6 +8,7 @@ from cmmc_xl.analyses.core.phrases import listing, rounded_difference
 from cmmc_xl.analyses.core.summary import summary_of
 from cmmc_xl.analyses.reports.decisions.cases import base_of, decided
 from cmmc_xl.analyses.reports.decisions.mitigations import ranking, saving_for_cost
+from cmmc_xl.analyses.reports.decisions.option_pages import SHEET
 from cmmc_xl.analyses.reports.decisions.register import read_mitigations
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.typed import quote
@@ -77,9 +78,8 @@ def pages(inputs: Inputs) -> list[Page]:
     note = f"{best_mitigations(inputs)} {f'In {money}. ' if money else ''}Savings do not add up."
     widths = [field.width for field in table.fields]
     title = "Which risks to spend on"
-    return [
-        Page("Mitigation results", title, note.strip(), widths, [table], [curve(inputs, "A6:I20")])
-    ]
+    charts = [curve(inputs, "A6:I20")]
+    return [Page("Mitigation results", title, note.strip(), widths, [table], charts, joins=SHEET)]
 
 
 REPORT = Report(read_mitigations, pages, lambda inputs: [*filter(None, [best_mitigations(inputs)])])

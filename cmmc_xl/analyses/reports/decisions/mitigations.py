@@ -39,7 +39,7 @@ class Bought(NamedTuple):
         return self.budget + self.running_cost
 
 
-class Ranking(NamedTuple):
+class BuyingOrder(NamedTuple):
     base: float
     """The budget with none."""
     bought: list[Bought]
@@ -52,7 +52,7 @@ class Ranking(NamedTuple):
 
 
 @once
-def ranking(inputs: Inputs) -> Ranking:
+def ranking(inputs: Inputs) -> BuyingOrder:
     mitigations, base = read_mitigations(inputs), base_of(inputs)
     confidence = inputs.setting(CONFIDENCE)
     delaying = {each.code for each in read_delays(inputs)} if slipping_rows(inputs) else set()
@@ -79,7 +79,7 @@ def ranking(inputs: Inputs) -> Ranking:
         cost += mitigations[number].cost
         left = with_bought(frozenset(order[:count]))[0]
         bought.append(alone[number]._replace(running_cost=cost, budget=left))
-    return Ranking(budget, bought)
+    return BuyingOrder(budget, bought)
 
 
 def _less(before: float, after: float) -> float:

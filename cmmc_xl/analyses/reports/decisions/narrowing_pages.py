@@ -8,6 +8,7 @@ from cmmc_xl.analyses.core.subjects import read_models
 from cmmc_xl.analyses.core.summary import summary_of
 from cmmc_xl.analyses.reports.decisions.cases import base_of, decided
 from cmmc_xl.analyses.reports.decisions.narrowing import narrowed
+from cmmc_xl.analyses.reports.decisions.option_pages import SHEET
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.typed import quote
 from cmmc_xl.pages.page import Axis, Field, Page, Table
@@ -48,7 +49,8 @@ def pages(inputs: Inputs) -> list[Page]:
     )
     table = replace(narrowing_table(inputs), at="A22")
     widths = [field.width for field in table.fields]
-    return [Page("Narrowing", "Which range to narrow", " ".join(notes), widths, [table], [chart])]
+    page = Page("Narrowing", "Which range to narrow", " ".join(notes), widths, [table], [chart])
+    return [replace(page, joins=SHEET)]
 
 
 REPORT = Report(read_models, pages, headline)

@@ -20,7 +20,7 @@ from cmmc_xl.analyses.program.wbs.taken import taken_estimates
 from cmmc_xl.analyses.program.wbs.timing import read_timings
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.engine.arrays import Flags, Floats, Ints
-from cmmc_xl.engine.years.phasing import Schedule, split, to_go_shares
+from cmmc_xl.engine.years.phasing import YearShares, split, to_go_shares
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key, quote
 
@@ -204,7 +204,7 @@ class _Spreader:
         spent = np.abs(yearly) > _NEGLIGIBLE
         return np.where(spent, shares / np.where(spent, yearly, 1), overall) * by_year
 
-    def _by_year(self, schedule: Schedule) -> Floats:
+    def _by_year(self, schedule: YearShares) -> Floats:
         shares = np.zeros(len(self.years))
         np.add.at(shares, schedule.years - self.years[0], schedule.shares)
         return shares
@@ -225,7 +225,7 @@ class _Spreader:
             may_cost or element.is_moved or bool(element.spent) or bool(self.wbs.points.get(code))
         )
 
-    def _lots(self, code: str) -> tuple[Schedule, Schedule] | None:
+    def _lots(self, code: str) -> tuple[YearShares, YearShares] | None:
         """The shares of the point estimate and of the reserve, for a row whose From is an item."""
         name = key(self.wbs.rows[code].source or "")
         if not name or name not in item_names(self.inputs):
@@ -233,13 +233,13 @@ class _Spreader:
         item, forecast = read_items(self.inputs)[name], forecast_of(self.inputs, name)
         first_open = (closed_through(self.inputs) or 0) + 1
         years, points = np.maximum(item.years[item.to_come], first_open), forecast.points
-        reserve = Schedule(years, forecast.variance_shares)
+        reserve = YearShares(years, forecast.variance_shares)
         if taken_estimates(self.inputs)[name].spent:
             years = np.append(item.years[item.bought], years)
             points = np.append(item.actuals[item.bought], points)
         if not len(years):
             return None
-        point = Schedule(years, points / points.sum())
+        point = YearShares(years, points / points.sum())
         return point, reserve if len(item.to_come) else point
 
     def _name_appropriation(self, code: str) -> None:

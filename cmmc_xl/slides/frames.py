@@ -15,36 +15,36 @@ _MARGINS = Pt(15), Pt(8)
 _GAP = Pt(10)
 
 
-class Box(NamedTuple):
+class Frame(NamedTuple):
     left: Emu
     top: Emu
     width: Emu
     height: Emu
 
     @classmethod
-    def at(cls, *edges: float) -> "Box":
+    def at(cls, *edges: float) -> "Frame":
         return cls(*(Emu(round(each)) for each in edges))
 
     @classmethod
-    def of(cls, shape: Any) -> "Box":
+    def of(cls, shape: Any) -> "Frame":
         return cls.at(shape.left, shape.top, shape.width, shape.height)
 
     def place(self, shape: Any) -> None:
         shape.left, shape.top, shape.width, shape.height = self
 
-    def above_and_below(self, height: float) -> tuple["Box", "Box"]:
+    def above_and_below(self, height: float) -> tuple["Frame", "Frame"]:
         """`height` is that of the upper one."""
-        above = Box.at(self.left, self.top, self.width, height)
-        return above, Box.at(self.left, self.top + height, self.width, self.height - height)
+        above = Frame.at(self.left, self.top, self.width, height)
+        return above, Frame.at(self.left, self.top + height, self.width, self.height - height)
 
-    def side_by_side(self, shares: Sequence[float]) -> list["Box"]:
+    def side_by_side(self, shares: Sequence[float]) -> list["Frame"]:
         unit = (self.width - _GAP * (len(shares) - 1)) / sum(shares)
-        boxes = []
+        frames = []
         left: float = self.left
         for share in shares:
-            boxes.append(Box.at(left, self.top, unit * share, self.height))
+            frames.append(Frame.at(left, self.top, unit * share, self.height))
             left += unit * share + _GAP
-        return boxes
+        return frames
 
 
 def one_line(text: str) -> str:
@@ -63,9 +63,9 @@ def text_height(paragraphs: Sequence[str], size: float, width: float, spacing: f
     return lines * Pt(size) * _LINE + _MARGINS[1]
 
 
-def fitting_size(paragraphs: Sequence[str], box: Box, largest: int, spacing: float = 0) -> int:
+def fitting_size(paragraphs: Sequence[str], frame: Frame, largest: int, spacing: float = 0) -> int:
     """PowerPoint shrinks text only once somebody edits it, so the size is worked out here."""
     for size in range(largest, SMALLEST, -1):
-        if text_height(paragraphs, size, box.width, spacing) <= box.height:
+        if text_height(paragraphs, size, frame.width, spacing) <= frame.height:
             return size
     return SMALLEST
