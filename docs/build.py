@@ -1,16 +1,20 @@
 """Writes what is generated from the code: `python -m docs.build`, with `--pictures` for those."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
 from cmmc_xl import cli, workflow
+from cmmc_xl.addin.buttons import BUTTONS
 from cmmc_xl.addin.functions import FUNCTIONS
 from cmmc_xl.analyses import ANALYSES, EXAMPLES, SETTINGS, TABLES, TEMPLATES
 from cmmc_xl.analyses.models.cmmc.schema import FACTORS
+from cmmc_xl.analyses.reports.changes.causes import CAUSES, FORMULAS, SCOPE
 from cmmc_xl.analyses.reports.starters import shown_default
 from cmmc_xl.api import files
 from cmmc_xl.engine.cmmc.streams import MAX_FACTORS
@@ -20,36 +24,16 @@ from cmmc_xl.inputs.sources import SOURCES
 from cmmc_xl.pages.page import TABLE_PREFIX
 from cmmc_xl.workflow.pool import pool
 from cmmc_xl.workflow.review import baseline
-from tests.support.office import first_pages
+from docs import clinic, lookup
+from docs.following import follow
+from docs.lookup import table
+from tests.support.office import first_pages, render
 
-DOCS = Path(__file__).parent
+DOCS = Path(__file__).resolve().parent
 WORKBOOKS = DOCS.parent / "workbooks"
 
-# For each example, the pictures that are made of its sheets' first printed pages.
-PICTURES = {
-    "effort": {
-        "summary": "Brief",
-        "hit-rates": "Hit rates",
-        **{n: n.title() for n in ("diagnostics", "benchmark", "sensitivity", "alternatives")},
-    },
-    "workshop": {"workshop-agenda": "Agenda", "workshop-feedback": "Feedback"},
-    "cer": {"cer-summary": "CER"},
-    "study-power": {"cer-study": "Study"},
-    "ranking": {"workshop-ranks": "Factor ranks"},
-    "program": {"review-program": "Brief", "review-basis": "Basis of estimate"},
-    "lifecycle": {
-        "brief": "Brief",
-        "review-changes": "Changes",
-        "funding": "Funding",
-        "learning": "Learning",
-        "options": "Option results",
-        "outside-view": "Outside view",
-    },
-    "model": {"simulation": "Brief"},
-    "execution": {"funding-line": "Funding"},
-    "schedule": {"finish": "Finish", "joint": "Joint confidence"},
-    "earned": {"completion": "Completion"},
-}
+GUIDES = sorted((DOCS / "guides").glob("*.md"))
+
 # What is edited in an example after its baseline is kept, as (table, row, column, value).
 EDITS = {
     "program": [
@@ -65,17 +49,10 @@ EDITS = {
 }
 
 
-def table(headers: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    lines = [headers, ["---"] * len(headers), *rows]
-    cells = (["" if c is None else str(c).replace("|", "\\|") for c in line] for line in lines)
-    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
-
-
 def _inputs() -> Iterator[str]:
     yield "## Input tables"
     yield (
-        "A table is found where `Sources` maps it, else as the Excel table or defined name "
-        "`CMMC_<name>`, else on [a plain sheet of its name](existing-workbooks.md). "
+        "The [rules](#rules) say where a table is found, and how it is read. "
         "Bold columns are required, with no blanks. Settings also needs `Value`, and Past "
         "projects needs `Actual`, or `Found` and `Slipped`."
     )
@@ -133,6 +110,8 @@ def _results(folder: Path) -> Iterator[str]:
     paths = [folder / "effort.xlsx", folder / "defects.xlsx"]
     found |= pool(paths, folder / "pool.xlsx").tables
     yield table(["Table", "Columns"], ((f"`{n}`", ", ".join(t.headers)) for n, t in found.items()))
+    yield "### Causes"
+    yield f"Changes applies these in order: {', '.join([FORMULAS, *CAUSES, SCOPE])}."
 
 
 def _doors() -> Iterator[str]:
@@ -146,6 +125,8 @@ def _doors() -> Iterator[str]:
     templates = [(f"`--template {k.name}`", k.title) for k in TEMPLATES.values()]
     templates += [(f"`--example {k.name}`", k.title) for k in EXAMPLES.values()]
     yield table(["For `new` and `attach`", "Holds"], templates)
+    yield "## Buttons"
+    yield table(["Button", "Does"], ((button.label, button.help) for button in BUTTONS))
     yield "## Worksheet functions"
     yield "They need [the add-in](add-in.md), on Windows. Arguments in brackets may be left out."
     yield table(["Function", "Gives"], ((f"`{f.signature}`", f.help) for f in FUNCTIONS))
@@ -155,7 +136,7 @@ def _doors() -> Iterator[str]:
 
 def _formula_functions() -> Iterator[str]:
     yield "## Excel functions that are simulated"
-    yield "These may stand between [uncertain cells and outputs](formulas.md)."
+    yield "These may stand between [uncertain cells and outputs](#formulas-that-are-calculated)."
     spellings = ("ANCHORARRAY", "SINGLE")  # How a file stores A1# and @.
     rows = [
         (subject, ", ".join(name for name in names if name not in spellings))
@@ -166,12 +147,14 @@ def _formula_functions() -> Iterator[str]:
 
 def reference() -> str:
     with tempfile.TemporaryDirectory() as folder:
-        parts = [*_inputs(), *_results(Path(folder)), *_doors(), *_formula_functions()]
+        parts = [*_inputs(), *_results(Path(folder)), *lookup.rules(), *lookup.limits()]
+    parts += [*_doors(), *lookup.python(), *_formula_functions()]
     head = ["# Reference", "Generated from the code by `python -m docs.build`."]
     return "\n\n".join(head + parts) + "\n"
 
 
 def workbooks(folder: Path) -> None:
+    clinic.write(folder / "clinic.xlsx")
     for role, templates in (("template", TEMPLATES), ("example", EXAMPLES)):
         for name, template in templates.items():
             path = folder / f"{name}-{role}.xlsx"
@@ -181,15 +164,22 @@ def workbooks(folder: Path) -> None:
                 files.refreshed(path)
 
 
+def _picture(file: Path, name: str, image: Path) -> None:
+    """Of a sheet's first printed page, without its footer, or of a slide."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copy(file, folder))
+        if name.isdigit():
+            source = [render(copy, Path(folder), 90)[int(name) - 1]]
+        else:
+            source = [first_pages(copy)[name], "-gravity", "South", "-chop", "0x6%", "-trim"]
+        border = ["-bordercolor", "white", "-border", "12"]
+        subprocess.run(["convert", *source, *border, "-colors", "64", "-strip", image], check=True)
+
+
 def pictures() -> None:
-    trim = ["-gravity", "South", "-chop", "0x6%", "-trim", "-bordercolor", "white", "-border", "12"]
-    for example, wanted in PICTURES.items():
-        with tempfile.TemporaryDirectory() as folder:
-            with_every_report(Path(folder), example)
-            pages = first_pages(Path(folder, f"{example}.xlsx"))
-            for name, sheet in wanted.items():
-                out = ["-colors", "64", "-strip", DOCS / "images" / f"{name}.png"]
-                subprocess.run(["convert", pages[sheet], *trim, *out], check=True)
+    for page in GUIDES:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            follow(page, _picture)
 
 
 if __name__ == "__main__":

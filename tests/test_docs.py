@@ -2,50 +2,47 @@
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 
 import openpyxl
 import pytest
 
-from cmmc_xl.cli import main
 from docs import build
+from docs.following import follow
 from tests.support.needs import ROOT
-from tests.support.simulation import grid, workbook
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-def commands(page):
-    """Each `cmmc` call in the page's shell blocks, but for those that change this machine."""
-    lines = (line for block in blocks(page, "sh") for line in block.splitlines())
-    calls = (re.search(r"(?:^|\.venv/bin/)cmmc (.*)", line) for line in lines)
-    return [shlex.split(call[1], comments=True) for call in calls if call]
-
-
 def programs(page):
     return [block for block in blocks(page, "python") if "import cmmc_xl" in block]
 
 
-@pytest.mark.parametrize("page", [*filter(commands, PAGES)], ids=lambda page: page.name)
-def test_the_commands_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [PAGES[0], *build.GUIDES], ids=lambda page: page.name)
+def test_the_commands_run_and_the_figures_are_true(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for call in commands(page):
-        if call[0] == "start":
-            workbook(call[1], {"Bill": grid(["Frame", 1], ["Motor", 3], ["Total", "=B1+B2"])})
-        assert main(call) == 0, call
+    assert follow(page) == []
+
+
+def test_a_figure_that_is_wrong_is_caught(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / "docs/guides/schedule.md").read_text("utf-8")
+    (page := tmp_path / "a.md").write_text(text.replace("18 Sep 2028", "19 Sep 2028"), "utf-8")
+    assert len(follow(page)) == 2
+
+
+def test_the_manual_stays_short():
+    pages = [page for page in PAGES if page.name != "reference.md"]
+    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= 24_000
 
 
 @pytest.mark.parametrize("page", [*filter(programs, PAGES)], ids=lambda page: page.name)
-def test_the_programs_print_what_their_comments_say(page, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for call in commands(page):
-        main(call)
+def test_the_programs_print_what_their_comments_say(page, capsys):
     for program in programs(page):
         capsys.readouterr()
         exec(program, {})
@@ -54,7 +51,7 @@ def test_the_programs_print_what_their_comments_say(page, capsys, tmp_path, monk
         assert set(said) <= set(capsys.readouterr().out.splitlines())
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page

@@ -1,4 +1,4 @@
-"""The walk of docs/walkthrough.md, on two offices' workbooks whose cells are never edited."""
+"""Two offices' tables are read in place and taken to a budget. Their cells are never edited."""
 
 import json
 import math

@@ -1,4 +1,27 @@
-"""Finds a workbook's calls of @RISK, XLRisk and RAND, and the outputs of those add-ins."""
+"""Finds a workbook's calls of @RISK, XLRisk and RAND, and the outputs of those add-ins.
+
+Rules: @RISK and XLRisk
+- These distributions are understood, each after `Risk`: Triang, Pert, Trigen, Vary, Normal,
+  Lognorm, Lognorm2, Uniform, IntUniform, Beta, BetaGeneral, BetaSubj, Gamma, Erlang, Weibull,
+  Expon, ChiSq, ExtValue, Bernoulli, Binomial, Poisson, Geomet, Negbin, Discrete, Duniform, Cumul,
+  CumulD, General and Histogrm. So are the Alt and AltD forms of the normal, uniform, exponential,
+  triangular, PERT, lognormal, gamma, Weibull and general beta.
+- So are MakeInput, Compound, Output and Simtable, whose further values are options, and the
+  properties Corrmat, Shift, Truncate, Truncate2, TruncateP, Static, Lock, Name and Seed. Those that
+  only label are passed over. Any other is refused by name, and `RiskCumul` can stand in for it.
+- The meanings follow @RISK's published help, and a test finds one public model's 72 saved
+  percentiles within sampling error. In an XLRisk workbook, `RiskLogNorm` takes the mean and SD of
+  the logarithm.
+- These inputs are independent but for `RiskCorrmat`, and neither `Bounds` nor `Default correlation`
+  applies. Each `RAND()` or `RANDBETWEEN` is an input too.
+- The point estimate has static values, and `RAND()` at 0.5. A saved value that is not the static
+  one is a problem, unless the workbook's settings show draws.
+- The outputs are the cells with `RiskOutput`, unless `Output cells` has rows. With no such rows, an
+  output leaves out the trials in which it is an error, with a caution. One that reads `RiskMean` or
+  the like is passed over.
+- A range on `Uncertain cells` replaces a line item's own draws, and is on top of those that other
+  rows share. A row that draws is a cost, even if it is named as a reserve.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress

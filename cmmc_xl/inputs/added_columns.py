@@ -1,4 +1,12 @@
-"""The table Added columns: what a user's own table lacks, typed in ours and joined to its rows."""
+"""The table Added columns: what a user's own table lacks, typed in ours and joined to its rows.
+
+Rules: Added columns
+- They are read as if they were in your table. They fill only its blanks, in its unit.
+- `Row` is a code, a name or `row 12`. Other text in the table, such as a category, picks all the
+  rows that have it, and a blank picks every row. The most exact entry wins.
+- A `Below` and `Above` for several rows pass over those with a `Min`, `Max`, `From` or `Percent
+  of`.
+"""
 
 import re
 from collections import defaultdict

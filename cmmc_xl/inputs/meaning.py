@@ -1,6 +1,20 @@
 """What the cells of one column mean, going by their formats, their neighbours and Sources.
 
 Where two readings are plausible and the user has not chosen, a cell gets a question.
+
+Rules: How cells are read
+- A number means what its cell shows, in the unit of its header. So 1 in the format `0"%"` is 1%,
+  1.5 in `[h]:mm` is 36 hours, and 4.5 in `0.0"M"` under "($K)" is 4,500.
+- Units are converted, such as $M to $K or lb to kg. Currencies are not, nor hours and months. With
+  no unit in a header or in Settings, a title gives it.
+- A column has one decimal mark. With nothing to go by, "1,125" is 1125.
+- A formula that a script saved with no value, or with 0 in its place, is calculated.
+- Hidden and filtered rows count, and so do rows and columns that touch our Excel table.
+- Among projects and programs, a total or an average is left out if its formula says so, if its
+  label says so and its figures agree, or if they agree more closely than chance would once in
+  100,000 tables.
+- `Include` takes yes or no. On `Risks`, closed, retired, cancelled, withdrawn, expired and avoided
+  mean no, and open, active, new, watch, monitor, accepted and in progress mean yes.
 """
 
 import re

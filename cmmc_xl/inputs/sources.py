@@ -1,4 +1,20 @@
-"""The Sources table: where a user's own tables are, and how their cells are to be read."""
+"""The Sources table: where a user's own tables are, and how their cells are to be read.
+
+Rules: Sources and questions
+- A table is read where `Sources` maps it, else from its `CMMC_` table, else from a plain sheet of
+  its name. Beside tables in use, such a sheet needs all the required headers. Sheets that were
+  there before `cmmc attach` are read only if `Sources` lists them.
+- Excel does not adjust a range that is typed as text, so figures right under or beside one are a
+  question. A table or a defined name is never asked about.
+- A WBS with none of our headers takes a column such as "ID" as its codes, its words as its names,
+  and the one column headed Cost, Amount, Total or the like as `Most likely`.
+- `Read as` takes `ignore` for a column or a sheet, a unit, `percent`, `fraction`, `decimal comma`
+  or `decimal point`. For a row it takes `sum`, `sum plus difference`, `not a sum`, `include` or
+  `leave out`. Any other entry can be given a value, and `blank` empties it.
+- Name a row by its code or its name, or as `Subtotal, row 12`. An answer whose row has gone is a
+  problem.
+- A refresh removes an empty sheet of ours in whose place `Sources` names your own table.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

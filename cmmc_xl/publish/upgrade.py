@@ -3,6 +3,15 @@
 Nothing moves on the old sheet, so what users typed, styled or pointed at stays true. Its tables
 gain new columns at their right, and its tiles and charts are matched with the page's by their
 labels and series. If that leaves out a table or a text, the page is also drawn on a newer sheet.
+
+Rules: Upgrading a workbook
+- Refresh it. Earlier releases refuse it afterwards, so colleagues who share it must upgrade too.
+- Nothing on an older sheet moves. New columns go on the right, older tiles and charts are still
+  refreshed, and what has no room gets a second sheet such as `CER fits (new)`. A table that is on
+  both is `CMMC_Rollup_2`, say, on the newer.
+- Redraw gives every result sheet the new layout, and undoes your formats. It spares, and lists, a
+  sheet that holds or is read by something of yours.
+- The first refresh of a workbook from release 1.0.0 copies text that may be yours to `Kept notes`.
 """
 
 import re

@@ -41,6 +41,7 @@ from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.settings import SETTING, VALUE
 from cmmc_xl.inputs.settings import SETTINGS as SETTINGS_TABLE
 from cmmc_xl.inputs.typed import key, number_in
+from cmmc_xl.inputs.years import is_period
 from cmmc_xl.publish.input_tables import append_rows
 from cmmc_xl.workflow.running import Refreshed, refresh
 from cmmc_xl.workflow.starting import attach_starter, inputs_in_use, set_setting
@@ -188,6 +189,9 @@ def _about_the_total(inputs: Inputs, chosen: Area, likely: Sequence[Area]) -> li
     tree = followed(inputs)
     own_rows = {area_of(item.place) for item in tree.root.leaves()} if tree else set()
     rivals = [cell for cell in likely if value(cell) != value(chosen) and cell not in own_rows]
+    rivals = [
+        cell for cell in rivals if not is_period(known.captions.header(known.book.place(cell)))
+    ]
     if others := rivals[:_MOST_OTHERS]:
         named = listing([*map(described, others)], joiner="or")
         lines.append(f"It might instead be {named}. To change it, start again from that cell.")

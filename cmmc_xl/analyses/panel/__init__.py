@@ -1,4 +1,27 @@
-"""Building a model with experts: choosing factors, their forms, and feedback between rounds."""
+"""Building a model with experts: choosing factors, their forms, and feedback between rounds.
+
+Rules: Forms and answers
+- A row that has answers stays on the forms until `Ask` is no. With no roster, everyone named in
+  `Elicitation` or `Ranking` gets a form, and two names that may be one person's are a question. To
+  ask about an indirect factor, add a row with only `Factor` and `When`.
+- A form of the same round with new numbers replaces the old, which stay under `Form history`. One
+  that comes back as it was sent confirms earlier answers, and never replaces your corrections. One
+  whose unit or prices have changed is held back.
+- `Forms log` keeps a deleted answer out. An `Elicitation` of your own is never written: answers go
+  to `Collected answers`.
+- An `Item` for a curve is "Radio: slope" or "Radio: first unit". For factors, a row may have three
+  columns for each, such as "Churn min".
+- The mixture has the row's shape, bounds, rate, prices and correlations. With no `Most likely` of
+  your own, the experts' mean stands in. An expert who gives only a chance or only a size takes the
+  rest from the others.
+- A typed level overrides the experts' ratings. Otherwise a new project's runs from the lowest to
+  the highest, and a past project's is their mean.
+- The agenda moves each trial in proportion, which is close for sums and rough for products. One who
+  divides a gap between views by its swing can tell the budget's rough size. Figures that an expert
+  writes in a reason are passed on.
+- In a ranking, blanks tie for last place, and candidates for `Defects` and `Detection` are ranked
+  apart.
+"""
 
 from cmmc_xl.analyses.core.experts.schema import ANSWERS
 from cmmc_xl.analyses.core.family import Analysis, Family, Template

@@ -1,17 +1,18 @@
 """The roll-up: sample the elements, and sum them up the tree."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import TypeAlias
 
 import numpy as np
 
-from cmmc_xl.engine.arrays import Floats, arranged_like
+from cmmc_xl.engine.arrays import Flags, Floats, arranged_like
 from cmmc_xl.engine.ranges.copula import NormalScores, Pairs
+from cmmc_xl.engine.ranges.distributions import ThreePoint
 from cmmc_xl.engine.ranges.sample import loading_for, scores_by_name
-from cmmc_xl.engine.ranges.variables import Variable
+from cmmc_xl.engine.ranges.variables import Company, Variable
 from cmmc_xl.engine.rollup.results import TreeTrials
 from cmmc_xl.engine.rollup.tree import TOTAL, Tree
 
@@ -169,6 +170,17 @@ def weighted_sums(
         if code in kept and code != TOTAL:
             kept[holders[program.tree.parents[code]]] += kept[code]
     return sums
+
+
+def free_risks(program: Program, normal: NormalScores, codes: Collection[str]) -> dict[str, Flags]:
+    """For risks that cost nothing, the trials in which they would occur if they cost something."""
+    priced = {code: replace(program.elements[code], spread=ThreePoint(1, 1, 1)) for code in codes}
+    whole = replace(program, elements={**program.elements, **priced})
+    own = _loadings(program, normal.trials)
+    sampled = Company({code: program.elements[code] for code in own}, own, program.pairs)
+    beside = normal.beside if normal.beside.variables else sampled
+    trials = _sampled(whole, replace(normal, company=Company(), beside=beside))
+    return {code: values != 0 for code, values in trials if code in priced}
 
 
 def _sampled(program: Program, normal: NormalScores) -> Iterator[tuple[str, Floats]]:

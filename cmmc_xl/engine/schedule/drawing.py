@@ -20,8 +20,11 @@ from cmmc_xl.engine.ranges.copula import NormalScores, Pairs, correlated_scores
 from cmmc_xl.engine.ranges.distributions import Distribution
 from cmmc_xl.engine.ranges.sample import loading_for
 from cmmc_xl.engine.sampling import NamedBits
+from cmmc_xl.engine.schedule.events import Arc
 from cmmc_xl.engine.schedule.tasks import Project
 
+_COMMON = "common"
+"""In the copula, the factor that the tasks with no set pair share."""
 _STRATA = 1_024
 _STEPS_IN_AN_SD = 256
 _REACH = 8 * _STEPS_IN_AN_SD
@@ -87,9 +90,11 @@ class DrawnDurations:
         """Of each duration that has been drawn, in working minutes."""
         loading = loading_for(uncertainty.correlation)
         paired = dict.fromkeys(chain.from_iterable(uncertainty.pairs), loading)
-        scores = correlated_scores(paired, {}, uncertainty.pairs, normal)
-        self._paired = {name: _steps(each) + _REACH for name, each in scores}
-        self._common = _steps(loading * normal.independent(sorted(paired))[0]) + _REACH
+        has_others = any(own.name not in paired for own in uncertainty.ranges.values())
+        loadings = paired | ({_COMMON: 1.0} if has_others else {})
+        scores = dict(correlated_scores(loadings, {}, uncertainty.pairs, normal))
+        self._common = _steps(loading * scores.pop(_COMMON, np.zeros(1))) + _REACH
+        self._paired = {name: _steps(each) + _REACH for name, each in scores.items()}
         self._noise = _noise(loading)
 
     def of(self, task: int) -> Ints | int:
@@ -107,12 +112,17 @@ class DrawnDurations:
         self.sds[task] = math.sqrt(minutes @ minutes / self.trials)
         return whole
 
-    def lag(self, source: int | None, task: int | None, lag: int) -> Ints | int:
+    def lag(self, arc: Arc, task: int | None) -> Ints | int:
         """A lag in working time stands for work, and so stretches as work does."""
-        covered = self._uncertainty.covered
-        if self._factors is None or source not in covered or task not in covered:
-            return lag
-        stretched: Ints = np.rint(lag * self._factors).astype(np.int32)
+        source, covered = arc.source.task, self._uncertainty.covered
+        is_work = arc.calendar is not None and not arc.calendar.is_clock
+        if arc.is_share and source is not None:
+            factors: Any = self.of(source) / self._tasks[source].duration
+        elif is_work and self._factors is not None and source in covered and task in covered:
+            factors = self._factors
+        else:
+            return arc.lag
+        stretched: Ints = np.rint(arc.lag * factors).astype(np.int32)
         return stretched
 
     def _scores(self, name: str) -> Ints:

@@ -45,6 +45,8 @@ class Arc(NamedTuple):
     lag: int = 0
     calendar: WorkCalendar | None = None
     """That of the lag."""
+    is_share: bool = False
+    """The lag varies as its source's duration does."""
 
 
 class EventGraph:
@@ -130,7 +132,7 @@ class EventGraph:
 
     def _arcs(self, links: Iterable[Dependency]) -> list[Arc]:
         project, arcs = self.project, []
-        for source, from_start, to_finish, lag, calendar in links:
+        for source, from_start, to_finish, lag, calendar, is_share in links:
             activity = (self.starts if from_start else self.finishes)[source]
             started = project.tasks[source].actual_start
             if source in self._passing:
@@ -140,7 +142,8 @@ class EventGraph:
                 # What is left of the lag follows what is left of the work.
                 served = calendar.working_at(project.status) - calendar.working_at(started)
                 activity, lag = self.finishes[source], max(lag - max(served, 0), 0)
-            arcs.append(Arc(activity, from_start, to_finish, lag, calendar))
+            follows = is_share and started is None
+            arcs.append(Arc(activity, from_start, to_finish, lag, calendar, follows))
         return arcs
 
     def _last_ones(self) -> list[Activity]:

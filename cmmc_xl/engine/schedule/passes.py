@@ -26,7 +26,7 @@ class Durations(Protocol):
     def of(self, task: int) -> Ints | int:
         """In working minutes."""
 
-    def lag(self, source: int | None, task: int | None, lag: int) -> Ints | int: ...
+    def lag(self, arc: Arc, task: int | None) -> Ints | int: ...
 
 
 class Planned:
@@ -38,8 +38,8 @@ class Planned:
     def of(self, task: int) -> int:
         return self._tasks[task].duration
 
-    def lag(self, source: int | None, task: int | None, lag: int) -> int:
-        return lag
+    def lag(self, arc: Arc, task: int | None) -> int:
+        return arc.lag
 
 
 @dataclass(frozen=True)
@@ -132,10 +132,7 @@ def _arriving(arc: Arc, times: Ints, activity: Activity, durations: Durations) -
     if arc.lag and arc.calendar:
         times = _converted(times, calendar, arc.calendar, as_finish)
         calendar = arc.calendar
-        lag = (
-            arc.lag if calendar.is_clock else durations.lag(arc.source.task, activity.task, arc.lag)
-        )
-        times = times + lag
+        times = times + durations.lag(arc, activity.task)
         as_finish = not arc.from_start or arc.to_finish
     return _converted(times, calendar, activity.calendar, as_finish)
 

@@ -47,6 +47,8 @@ class Dependency(NamedTuple):
     lag: int
     """In working minutes of `calendar`."""
     calendar: WorkCalendar
+    is_share: bool = False
+    """The lag is a percentage of its source's duration."""
 
 
 @dataclass

@@ -1,4 +1,19 @@
-"""Converts typed amounts to base-year prices, and says which prices a figure is in."""
+"""Converts typed amounts to base-year prices, and says which prices a figure is in.
+
+Rules: Prices
+- A blank `Price year` is the base year. 2015 is multiplied by raw(base) / raw(2015), TY2015 by
+  raw(base) / weighted(2015), and TY likewise year by year. These are the rules of the US Navy's
+  Joint Inflation Calculator. It covers the row's whole range, and is not taken from a parent.
+- Where a header or a title says TY, then-year, current dollars, nominal, escalated or outturn, a
+  blank is TY. So it is in a total that adds a row of escalation by year. One that names other
+  constant prices needs a `Price year` on every row.
+- `Indices` may be a list, or wide with the years down or across. `Weighted` is for then-year money,
+  and `Raw` serves without it. An amount with no appropriation takes `Default appropriation`, and
+  then the index with no name.
+- Type `Funded amount` with its prices, as in "$150M then-year" or "$140M BY2026". A bare number
+  gets both readings. `Rollup` and a `Budget` are in base-year prices.
+- A unit is money if it has a currency's sign, code or name, or the word "money".
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,18 @@
-"""What Min and Max mean: absolute limits, or two percentiles."""
+"""What Min and Max mean: absolute limits, or two percentiles.
+
+Rules: Ranges
+- What `Min` and `Max` mean is set by the row's `Bounds`, else by headers such as "Low (P10)" and
+  "High (P90)", else by the setting. A middle column headed P50 is the median. Low and High,
+  Optimistic and Pessimistic, and Best case and Worst case are read as the ends.
+- With absolute bounds, `PERT` has the mean (Min + 4 × Most likely + Max) / 6, and `lognormal` has
+  the triangle's mean and variance. `normal` has its ends three standard deviations out, with one
+  for each side. For that and for `uniform`, a blank `Most likely` is the midpoint.
+- A tail never turns a cost into a saving or back: it stops at a quarter of the end nearer to zero,
+  so that dividing by it has a finite mean. A share stops a quarter of its gap short of 100%.
+- Raising one of the three figures never lowers a row's P50 or P80, except that a higher `Min`
+  narrows the range, which matters with `Bounds` under 60% or an absolute `PERT`.
+- A risk's `Probability` is rounded to a whole number of trials, and must give at least one.
+"""
 
 import re
 from collections import Counter

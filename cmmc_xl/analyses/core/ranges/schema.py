@@ -184,7 +184,7 @@ MOVES_WITH = Column(
 DEFAULT_CORRELATION = Column(
     "Default correlation",
     correlation_kind(0),
-    "The least rank correlation between any two WBS rows, uncertain cells or tasks, unless "
+    "The least rank correlation between two WBS rows or uncertain cells, or two tasks, unless "
     "Correlations sets their pair. Between programs of one CER it applies only above 0.3.",
     default=0.3,
 )

@@ -1,4 +1,18 @@
-"""Estimates from minimal datasets: analogies, averages and cost estimating relationships."""
+"""Estimates from minimal datasets: analogies, averages and cost estimating relationships.
+
+Rules: CERs
+- An amount above zero enters a power curve by its exponent, a yes or no or a category as a factor,
+  a calendar year as a growth rate, and a score that reaches zero as exp(b × driver). Row numbers
+  are no driver. With no rows on `CER inputs`, a typical program is estimated.
+- A `Max exponent` of 0 makes the prior −0.25 ± 0.2. Both limits make it their middle ± a quarter of
+  their distance. A `Prior slope` for every driver makes the CER a line.
+- Cautions name an extrapolation, an outlier by Bonferroni's test at 5%, a leverage above 3(k + 1)/n
+  or 0.85, a variance inflation factor above 10, a range or a trend that is assumed, and a prior or
+  a limit that the data doubt.
+- Leave-one-out tests every program, or above 200 an even spread of them.
+- On `CER study`, a name alone takes the CER from your data, and `CER data` under `Population` uses
+  your own programs.
+"""
 
 from cmmc_xl.analyses.core.family import Analysis, Family, Template
 from cmmc_xl.analyses.core.model import EXPERTS, HISTORY, SIZE, Model, Tracked

@@ -1,4 +1,15 @@
-"""Reads a history of earned value, for the program or by element."""
+"""Reads a history of earned value, for the program or by element.
+
+Rules: Earned value
+- The status date is the setting, or else the last date on which EV or AC moved. A month alone is
+  its last day. Figures are by period if their header or the setting says so.
+- The start is the plan's last date at zero, or else when its average pace would have begun. A plan
+  that reaches 90% of the BAC is extended to the whole.
+- Elements are added up. A parent's or a total's rows must equal theirs within 0.5%, and management
+  reserve is left out.
+- Amounts are in the money of the day, so beside inflation a row that takes them needs its years and
+  a `Price year` of TY.
+"""
 
 import math
 import re

@@ -1,4 +1,13 @@
-"""Reads each item's lots, and what is given of its curve."""
+"""Reads each item's lots, and what is given of its curve.
+
+Rules: Lots
+- Lots are built in the order of their years, and then of their rows. An item's estimate is the sum
+  of its lots to come, which share one curve in each trial.
+- With actual lots, a fixed first unit or slope is held, and a range or a `From` is updated. With
+  both fixed, that curve is used, with a caution if the lots are over 10% off it.
+- `First unit` and `Slope` in the results are the least-squares fit, or your range as updated.
+  `Forecast first unit` and `Forecast slope` are those of the point estimate.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

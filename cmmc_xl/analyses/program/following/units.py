@@ -11,13 +11,17 @@ from cmmc_xl.inputs.grid import split_unit
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.units import has_prices, is_money, without_prices
 
+_SCALED_MONEY = re.compile(r"[,:;(] *([$€£¥][KMB]) *(?=[,:;()]|$)", re.I)
 _SIGN = re.compile(r"\[\$([$€£¥])[^\]]*\]|(?<!\[)([$€£¥])")
 
 
 def unit_of(inputs: Inputs, captions: Captions, total: CostItem, by_format: bool) -> str:
     """A format's sign says nothing of thousands, so it counts only `by_format`."""
     for text in _words_around(captions, total):
-        if unit := next(filter(_is_currency, (text.strip("() "), split_unit(text)[1])), None):
+        phrases = _SCALED_MONEY.findall(text)
+        if unit := next(
+            filter(_is_currency, (text.strip("() "), split_unit(text)[1], *phrases)), None
+        ):
             is_overruled = prices_in(unit) not in (
                 "",
                 prices_of(captions, total) or prices_in(unit),

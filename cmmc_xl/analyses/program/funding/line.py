@@ -1,4 +1,14 @@
-"""Reads the funding line: what each appropriation has in each year."""
+"""Reads the funding line: what each appropriation has in each year.
+
+Rules: Funding line
+- Its appropriations must be the WBS's, and one that it lacks is unfunded. A single line with none
+  is held against them all together.
+- Lines of one appropriation are added if a column such as "Line" tells them apart. Lines such as
+  "Required" and "Funded" are a question. A row of totals is checked, and amounts headed
+  "cumulative" are running totals.
+- What was spent before its first year is taken as funded, unless it has "Prior years" or is
+  cumulative.
+"""
 
 import math
 import re

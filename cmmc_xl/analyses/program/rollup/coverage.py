@@ -1,6 +1,20 @@
 """Which rows systemic risk covers: those that rest on judgment.
 
 It spares estimates that were learned from actuals, absolute limits, credits and @RISK's inputs.
+
+Rules: Systemic risk
+- It applies to the total of a WBS or of `Total cell`, and to an output that equals it. A total of
+  fixed costs has it only if you give a class or a record.
+- It covers typed ranges and fixed costs, a learning curve that rests on a typed first unit, and
+  formulas of typed ranges. A fee is covered as its rows are. It does not cover absolute limits,
+  credits, what is learned from actuals, or rows that rest only on draws of @RISK or `RAND`.
+- From P10 to P90, its factor is 0.77 to 1.30 for `all`, 0.69 to 1.44 for `software`, 0.85 to 1.17
+  for `construction`, 0.71 to 1.41 for `defense development` and 0.83 to 1.20 for `defense
+  production`.
+- Only actual over estimate counts in `Past estimates`, so rows need no common unit. If a project's
+  quantity changed, add the cost of that to its estimate.
+- It can lower the budget beside a good record. With a long record, the record sets the median and
+  the ranges only the width, so raising a `Min` can lower the P80.
 """
 
 import math

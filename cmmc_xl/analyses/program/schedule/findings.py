@@ -1,18 +1,22 @@
 """What is said of the schedule."""
 
 from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH, SYSTEMIC_RISK, Driver, Estimate
-from cmmc_xl.analyses.core.phrases import chance
+from cmmc_xl.analyses.core.phrases import chance, listing
+from cmmc_xl.analyses.core.ranges.schema import MOVES_WITH
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.core.summary import Summary
+from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
 from cmmc_xl.analyses.program.rollup.time.delays import added_by, read_delays
 from cmmc_xl.analyses.program.rollup.time.trials import read_uncertainty, slips, systemic_factors
 from cmmc_xl.analyses.program.schedule.results import cost_beside, joint_table, project_finish
-from cmmc_xl.analyses.program.schema import WBS
+from cmmc_xl.analyses.program.schema import RISKS, WBS
 from cmmc_xl.analyses.program.tasks.health import agreement, cannot_slip
 from cmmc_xl.analyses.program.tasks.reading import read_schedule
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.engine.schedule.calendars import DAY
 from cmmc_xl.inputs.reader import Inputs
+from cmmc_xl.inputs.records import Records
+from cmmc_xl.inputs.typed import key, shown
 
 
 def summary(inputs: Inputs) -> Summary:
@@ -58,9 +62,25 @@ def cautions(inputs: Inputs) -> list[str]:
     has_progress = any(task.actual_start for task in schedule.project.tasks)
     if has_progress and schedule.ranges and not schedule.project.status:
         found.append("The schedule has progress but no Status date, so overdue work is not moved.")
+    found.append(_labels_on_costs(inputs))
     if (saved := agreement(inputs)).differing:
         found.append(f"{saved} Start and Finish are only checked: links and constraints set dates.")
     return [*filter(None, found)]
+
+
+def _labels_on_costs(inputs: Inputs) -> str:
+    def labels(records: Records) -> dict[str, str]:
+        return {key(shown(cell)): shown(cell) for cell in records.peek(MOVES_WITH) if cell}
+
+    own = labels(read_schedule(inputs).rows.records)
+    costs = filter(None, map(inputs.find, (WBS, RISKS, UNCERTAIN)))
+    shared = {own[label] for records in costs for label in labels(records) if label in own}
+    if not shared:
+        return ""
+    return (
+        f"Moves with joins tasks to tasks and costs to costs, so {listing(sorted(shared), 3)} does "
+        "not join the two. For a cost that follows a task, give it a Time-dependent share."
+    )
 
 
 def drivers(inputs: Inputs) -> list[Driver]:

@@ -1,5 +1,6 @@
 """Durations, links, moments and hours, as people and scheduling programs write them."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -56,7 +57,9 @@ class Length(NamedTuple):
             )
         year = week * _DAYS_IN_A_YEAR / 7
         sizes = {"min": 1 / pattern.day, "h": 60 / pattern.day, "d": 1, "w": week}
-        return self.amount * (sizes | {"mo": 20, "month": year / 12, "y": year})[self.unit]
+        days = self.amount * (sizes | {"mo": 20, "month": year / 12, "y": year})[self.unit]
+        # A part of a day would take three years into a fourth.
+        return math.trunc(days) if self.spans_holidays and abs(self.amount) >= 1 else days
 
 
 @lru_cache(maxsize=4096)

@@ -9,12 +9,15 @@ from cmmc_xl.analyses.program.tasks import schema as t
 from cmmc_xl.analyses.program.tasks.durations import by_calendar
 from cmmc_xl.analyses.program.tasks.kinds import Moment, duration_kind
 from cmmc_xl.analyses.program.tasks.outline import task_list
+from cmmc_xl.cells.problems import first_few
 from cmmc_xl.engine.schedule.plan import planned
 from cmmc_xl.engine.schedule.tasks import Project, Task
 from cmmc_xl.inputs.declare import Column
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records
 
+_NEAR = 0.1
+"""The share of a duration by which its two measures of progress may differ."""
 DatesByColumn: TypeAlias = Mapping[Column, Sequence[Moment | None]]
 
 
@@ -23,7 +26,8 @@ def with_progress(inputs: Inputs, project: Project, dates: DatesByColumn) -> dic
     records = task_list(inputs).records
     untouched = replace(project, tasks=[replace(task) for task in project.tasks], status=None)
     as_planned = cache(partial(planned, untouched))
-    shares, left = records.column(t.COMPLETE), {}
+    shares = records.column(t.COMPLETE)
+    left, at_odds = {}, []
     for rows, view, pattern in by_calendar(inputs):
         kind = duration_kind(pattern, view.stated_unit(t.DURATION))
         for row, days in zip(rows, view.column(replace(t.REMAINING, kind=kind)), strict=True):
@@ -36,6 +40,8 @@ def with_progress(inputs: Inputs, project: Project, dates: DatesByColumn) -> dic
                 continue
             whole, start = task.duration, start or dates[t.START][row]
             task.duration = round((1 - share) * whole if days is None else days * pattern.day)
+            if shares[row] is not None and abs(task.duration - (1 - share) * whole) > _NEAR * whole:
+                at_odds.append(task_list(inputs).ids[row])
             is_done = bool(finish) or share == 1
             if is_done or share or dates[t.ACTUAL_START][row] or task.duration < whole:
                 task.actual_start = start.at(False) if start else as_planned().starts[row]
@@ -50,6 +56,9 @@ def with_progress(inputs: Inputs, project: Project, dates: DatesByColumn) -> dic
             _check(records, row, dates)
             task.takes_time |= task.duration > 0
             left[row] = task.duration / whole if whole else 0.0
+    if at_odds:
+        said = f"Remaining is used for {first_few(at_odds, 3)}, though % complete says otherwise."
+        inputs.cautions[said] = None
     return left
 
 

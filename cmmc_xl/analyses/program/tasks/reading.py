@@ -192,7 +192,7 @@ class _Reader:
             minutes = link.lag.days(calendar.pattern) * calendar.pattern.day
         if abs(minutes) > MOST_DAYS * DAY:
             raise TooLong
-        return Dependency(source, *kinds, round(minutes), calendar)
+        return Dependency(source, *kinds, round(minutes), calendar, link.lag.unit == "%")
 
     def _lag_calendar(self, row: int, source: int, lag: Length) -> WorkCalendar:
         whose = self.inputs.setting(t.LAG_CALENDAR)

@@ -1,6 +1,15 @@
 """What kind of number each uncertain cell is, which decides how it is drawn.
 
 The formulas tell, when they are tried on and just beside whole numbers. A cell's format does not.
+
+Rules: Whole numbers and shares
+- An input is drawn as whole numbers if the formulas single one out, step between two, or use it as
+  a switch, and if it is named as a calendar year. One of which they single out only some values
+  takes the nearest. `Drawn as` says which, and `Whole number` overrides it.
+- Absolute limits are widened by a half first, so that each end gets its share. To say how often a
+  switch is on, give it a `Most likely` of 1 and a `Probability`.
+- An input from 0 to 1 is a share, and stays within 100%, unless it is added into the total or is
+  named as money or a rate.
 """
 
 import math

@@ -1,4 +1,11 @@
-"""The risk register: each risk becomes a row under the element that it falls on."""
+"""The risk register: each risk becomes a row under the element that it falls on.
+
+Rules: Risks
+- A risk falls on the element that its `WBS` names, and so bears any fee on that. With a blank, it
+  is added to the total. A negative amount is an opportunity. No risk is in the point estimate.
+- A row with a name and nothing else is a heading. Likelihoods and impacts in words or scores need
+  their meanings in `Sources`.
+"""
 
 import math
 

@@ -1,4 +1,17 @@
-"""What each row has spent, in the unit of the total and in the row's own prices."""
+"""What each row has spent, in the unit of the total and in the row's own prices.
+
+Rules: Actuals
+- Spent amounts also come from a column "Prior years", from "FY27 YTD" beside "FY27 remaining", and
+  from quarters or months that are marked as actual.
+- `Spent` overrides the years. Beyond what the closed years hold, it fills the open ones in order,
+  and what closed years left unspent moves on. A parent's is shared among its rows that have none.
+- A fee has spent the same share as its base. A row that takes earned value has spent its AC, and
+  one that takes lots has spent those that were bought. What is spent of your own contingency is a
+  cost.
+- A formula's cells in closed years keep their values. A `From` keeps its spread in percent. A row
+  with only closed years and nothing left is finished.
+- A risk whose years are all closed falls in the first open one, with a caution.
+"""
 
 import math
 from typing import NamedTuple

@@ -10,14 +10,17 @@ from cmmc_xl.analyses.core.family import Report
 from cmmc_xl.analyses.core.money.measure import Measure
 from cmmc_xl.analyses.core.phrases import (
     amount,
+    counted,
     decimals_for,
     listing,
     rounded_difference,
     rounded_to_add_up,
 )
 from cmmc_xl.analyses.core.settings import CONFIDENCE, percentile_header
-from cmmc_xl.analyses.core.subjects import Subject, leading_subject
+from cmmc_xl.analyses.core.subjects import Subject, focus_of, leading_subject, models_in
 from cmmc_xl.analyses.core.summary import Tile
+from cmmc_xl.analyses.program.schema import WBS
+from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.reports.changes import results
 from cmmc_xl.analyses.reports.changes.baseline import CURVE
 from cmmc_xl.analyses.reports.changes.movement import (
@@ -30,6 +33,7 @@ from cmmc_xl.analyses.reports.changes.movement import (
 )
 from cmmc_xl.cells.values import Value
 from cmmc_xl.engine.arrays import Floats
+from cmmc_xl.engine.schedule.calendars import DAY
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.pages.decimals import tile_decimals
 from cmmc_xl.pages.page import Axis, Block, Chart, Field, Page, Rule, Series, Table, text
@@ -54,6 +58,7 @@ def moves(inputs: Inputs, subject: Subject | None) -> tuple[dict[str, float], in
         return parts, 0
     was, now = (factor * float(side.at(subject)[BUDGET]) for side in (moved.before, moved.after))
     decimals = max(decimals_for(was, now), decimals_for(*parts.values()) - 1)
+    decimals = 0 if moved.measure(subject).is_date else decimals
     largest = max(parts, key=lambda cause: abs(parts[cause]))
     parts[largest] += rounded_difference(now, was, decimals) - sum(parts.values())
     return dict(
@@ -69,8 +74,15 @@ def shown_subject(inputs: Inputs) -> Subject | None:
 
 
 def headline(inputs: Inputs) -> list[str]:
-    wanted = dict.fromkeys([shown_subject(inputs), leading_subject(inputs)])
+    wanted = dict.fromkeys([shown_subject(inputs), leading_subject(inputs), *_finishes(inputs)])
     return [_sentence(inputs, subject) for subject in wanted]
+
+
+def _finishes(inputs: Inputs) -> list[Subject]:
+    """The schedule's, if both sides have one."""
+    models = (model for model in models_in(inputs) if model.is_schedule)
+    subjects = filter(None, (focus_of(inputs, model) for model in models))
+    return [subject for subject in subjects if subject in movement(inputs).before.names]
 
 
 def _sentence(inputs: Inputs, subject: Subject | None) -> str:
@@ -236,13 +248,28 @@ def _curves(moved: Movement, subject: Subject | None, name: str, unit: str) -> C
 
 
 def cautions(inputs: Inputs) -> list[str]:
-    if not (tables := [*never_kept(inputs)]):
-        return []
-    name = movement(inputs).baseline.name
-    return [
-        f"The baseline {name} is from an earlier release. It is recalculated with today's "
-        f"{listing(tables)}, so no change to those shows. Keep a new baseline."
-    ]
+    found = [_not_repriced(inputs)] if _finishes(inputs) and inputs.has(WBS) else []
+    if tables := [*never_kept(inputs)]:
+        name = movement(inputs).baseline.name
+        found.append(
+            f"The baseline {name} is from an earlier release. It is recalculated with today's "
+            f"{listing(tables)}, so no change to those shows. Keep a new baseline."
+        )
+    return [*filter(None, found)]
+
+
+def _not_repriced(inputs: Inputs) -> str:
+    from cmmc_xl.analyses.program.tasks.reading import read_schedule
+
+    ends = [read_schedule(each).plan.end // DAY for each in (kept_inputs(inputs), inputs)]
+    if (days := ends[1] - ends[0]) == 0 or not growing_rows(inputs):
+        return ""
+    moved = f"{counted(abs(days), 'day')} {'later' if days > 0 else 'sooner'}"
+    return (
+        f"The plan finishes {moved} than at "
+        f"{movement(inputs).baseline.name}. The amounts are taken as priced for today's plan, so "
+        "bring the time-dependent rows up to date if they are not."
+    )
 
 
 REPORT = Report(kept_inputs, pages, headline, cautions)

@@ -1,4 +1,28 @@
-"""Decisions: options side by side, which risks to spend on, and which range to narrow."""
+"""Decisions: options side by side, which risks to spend on, and which range to narrow.
+
+Rules: Options and mitigations
+- They compare the estimate that the Brief leads with. `Value` is the new value: `no` and `yes`
+  leave a row out and bring it back, and `blank` clears the cell. If a name fits two things, put its
+  table first, as in `Risks: Testing`.
+- Typed subtotals follow their rows. A new `Max` clears `Above`, and so on. `Min` and `Max` stay
+  where they are when only `Most likely` changes. A value takes the place of a formula, with a
+  caution if that was uncertain.
+- A row with fiscal-year columns keeps its closed years. A new value moves its open ones in
+  proportion, and a `Start year` moves them along. For one year, put its header under `Column`.
+- A new value moves experts' ranges in proportion, and a new end or chance sets their views of that
+  aside.
+- Rows keep their random numbers when another comes or goes, so a copy edited by hand agrees within
+  sampling error. Time-dependent rows stay priced for the base's plan.
+- No option may change `Trials`, `Seed`, `Confidence`, a unit, `Base year` or `Discount rate`. A
+  present value divides each fiscal year by (1 + rate) to the power of its years after the base
+  year.
+- `solve` moves the item's `Min` and `Max` in proportion, and keeps its sign. With no WBS, the
+  output's `Budget` is the target.
+- `Mitigation cost` is not inflated. `Residual impact` is the new `Most likely`, and the ends move
+  in proportion. An entry that cannot be used is left out, with a caution.
+- In `Narrowing`, quantities with one `Moves with` are known together, and others keep their whole
+  ranges.
+"""
 
 from pkgutil import resolve_name
 

@@ -22,7 +22,7 @@ from cmmc_xl.analyses.program.marks.marked import Marked, marked
 from cmmc_xl.analyses.program.marks.schema import RANGE as CELL_RANGE
 from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
 from cmmc_xl.analyses.program.schema import IMPACT, RISKS, WBS
-from cmmc_xl.analyses.program.tasks.schema import DURATION, SCHEDULE
+from cmmc_xl.analyses.program.tasks.schema import DURATION, REMAINING, SCHEDULE
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.reports.decisions.by_year import (
     ADD_THE_YEAR,
@@ -147,6 +147,8 @@ class Lever:
         if self.column is INCLUDE:
             value = INCLUDES.get(key(shown(value)), value)
             parse(INCLUDE, value)
+        if self.column is DURATION and isinstance(self.item, TableRow):
+            _refuse_if_only_remaining_counts(self.item)
         value = None if key(shown(value)) in _CLEARS else value
         if self.moves_years and isinstance(self.item, TableRow):
             return self._of_start(self.item, value, earlier or Edits())
@@ -332,6 +334,12 @@ def _beside(inputs: Inputs, row: TableRow, column: Column, where: Area | str) ->
         if is_named or (year and period and period.year == year):
             return Lever(inputs, area_of(place), None, where)
     return None
+
+
+def _refuse_if_only_remaining_counts(task: TableRow) -> None:
+    if not is_blank(task.view.peek(REMAINING)[0]):
+        cause = f"{quote(task.label)} has a Remaining, so its Duration no longer sets its finish."
+        raise BadValue(cause, "Type Remaining under Column, and give what would be left.")
 
 
 def _is_sum(inputs: Inputs, row: TableRow) -> bool:

@@ -152,6 +152,7 @@ def _share_left(inputs: Inputs, code: str, view: Records) -> float | None:
         before = fmean([view.mode for view in views], weights)
     if residual * before <= 0:
         cause = f"The risk's own impact is {figure(before)}, which cannot be scaled to this."
-        view.problem(0, RESIDUAL_IMPACT, cause, "Give both the same sign.")
+        remedy = "Give both the same sign." if before else "For a shorter delay, use an option."
+        view.problem(0, RESIDUAL_IMPACT, cause, remedy)
         return None
     return float(residual / before)

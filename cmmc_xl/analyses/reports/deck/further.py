@@ -113,5 +113,5 @@ def schedule(inputs: Inputs) -> Slide | None:
     charts = [schedule_pages.time_line(inputs, "")]
     if inputs.has(WBS):
         charts.append(schedule_pages.scatter(inputs, ""))
-    lead = f"{finish.against_limit} {findings.joint_sentence(inputs)}".strip()
+    lead = f"{finish.against_point}{finish.against_limit} {findings.joint_sentence(inputs)}".strip()
     return Slide(finish.claim, lead, charts)

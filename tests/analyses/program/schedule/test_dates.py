@@ -40,7 +40,7 @@ def test_each_kind_of_link_and_lag(after, dates):
         ("12h", "01-05"),
         ("1 mon", "01-29"),
         ("7 edays", "01-10"),
-        ("12 months", "01-03"),
+        ("12 months", "12-31"),
         ("3", "01-06"),
     ],
 )
@@ -193,7 +193,12 @@ def test_a_faulty_schedule_is_a_problem_that_says_where(tasks, words):
 def test_months_and_years_run_through_holidays(tasks):
     august = [{"Days": f"{year}-08-01", "Through": f"{year}-08-31"} for year in (2027, 2028)]
     finish = schedule(*tasks, calendars=august).table["Point estimate"].iloc[-1]
-    assert abs(finish - pd.Timestamp("2029-01-03")).days <= 1
+    assert abs(finish - pd.Timestamp("2029-01-03")).days <= 2
+
+
+def test_three_years_do_not_reach_a_fourth():
+    found = schedule(task("A", "3 years"), start_date="2026-10-01")
+    assert found.table["Point estimate"].iloc[-1] == pd.Timestamp("2029-09-28")
 
 
 def test_nothing_finishes_before_the_start():

@@ -1,5 +1,7 @@
 """Ranges of dates, and the costs that follow them, against closed forms."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from cmmc_xl.api.files import changed
 from cmmc_xl.publish.input_tables import append_rows
 from cmmc_xl.workflow.review import baseline, export_trials
 from tests.support.program import put, workbook
+from tests.support.results import run
 from tests.support.schedule import (
     EXACT,
     MONDAY,
@@ -52,6 +55,63 @@ def test_tasks_move_together_by_label_and_by_pair():
     tasks = even("A", 100, 200), even("B", 100, 200), task("a done", 0, "A"), task("b done", 0, "B")
     trials = schedule(*tasks, correlations=[{"A": "A", "B": "B", "Correlation": -0.6}]).trials
     assert trials.iloc[:, :2].rank().corr().iloc[0, 1] == pytest.approx(-0.6, abs=0.02)
+
+
+@pytest.mark.parametrize("pair", [0.3, 0.8])
+def test_a_set_pair_keeps_the_default_with_the_other_tasks(pair):
+    tasks = [even(name, 100, 1100) for name in "ABC"] + [task(f"{n} ends", 0, n) for n in "ABC"]
+    pairs = [{"A": "A", "B": "B", "Correlation": pair}]
+    trials = schedule(*tasks, correlations=pairs, default_correlation=0.3).trials
+    found = stats.spearmanr(
+        [working_days(trials[f"Milestone {n} ends"]) for n in "ABC"], axis=1
+    ).statistic
+    assert found[np.triu_indices(3, 1)] == pytest.approx([pair, 0.3, 0.3], abs=0.02)
+
+
+def test_what_would_join_a_task_to_a_cost_is_not_passed_over():
+    tasks = even("1", 10, 20, Moves_with="x"), even("2", 10, 20), even("C", 10, 20)
+    wbs = [
+        {"WBS": code, "Min": 1, "Most likely": 2, "Max": 4, "Moves with": code} for code in "12x"
+    ]
+    cautions = schedule(
+        *tasks, wbs=wbs, correlations=[{"A": 1, "B": 2, "Correlation": 0.5}]
+    ).cautions
+    assert "taken as rows of the WBS" in str(cautions)
+    assert "x does not join the two" in str(cautions)
+    with pytest.raises(cmmc_xl.InputError, match="paired with a cost"):
+        schedule(*tasks, wbs=wbs, correlations=[{"A": "C", "B": "x", "Correlation": 0.5}])
+
+
+def test_a_lag_in_percent_follows_its_task():
+    found = schedule(even("A", 100, 300), task("B", 200, "ASS+50%"))
+    assert p80(found) == pytest.approx(260 / 2 + 200, abs=1)
+
+
+def test_a_risk_that_loses_its_cost_occurs_in_the_same_trials():
+    risk = {"Probability": 0.3, "Most likely": 1, "Delay": 100}
+    given = {
+        "wbs": [{"WBS": "1", "Min": 90, "Most likely": 100, "Max": 150, "Time-dependent": 1}],
+        "risks": [risk | {"Risk": name} for name in "AB"],
+        "options": [{"Option": "Free", "Item": "A", "Value": 0}],
+    }
+    option = schedule(task("T", 100), default_correlation=0.3, **given).option_results.iloc[-1]
+    assert [option["Chance cheaper"], option["Chance dearer"]] == pytest.approx([0.3, 0], abs=1e-4)
+
+
+def test_a_remaining_duration_is_what_counts():
+    started = task("A", 100, Remaining=40, **{"%_complete": 0.2})
+    assert "% complete says otherwise" in str(schedule(started).cautions)
+    with pytest.raises(cmmc_xl.InputError, match="Type Remaining under Column"):
+        schedule(started, options=[{"Option": "Longer", "Item": "A", "Value": 135}]).option_results  # noqa: B018
+
+
+def test_a_slip_since_the_baseline_is_said(tmp_path):
+    path = workbook(tmp_path, "schedule")
+    changed(path, baseline)
+    put(path, "CMMC_Schedule", 11, 2, 40)
+    said = run("refresh", path)
+    assert re.search(r"P80 of Project finish has moved by \+\d+ days", said)
+    assert "The plan finishes 14 days later than at Baseline 1" in said
 
 
 def test_criticality_and_effect():

@@ -9,7 +9,7 @@ import numpy as np
 from cmmc_xl.analyses.core.experts.topics import topic_key
 from cmmc_xl.analyses.core.experts.views import pooled
 from cmmc_xl.analyses.core.ranges.bounds import TypedRange
-from cmmc_xl.analyses.core.ranges.draws import bounds_are_absolute
+from cmmc_xl.analyses.core.ranges.draws import bounds_are_absolute, normal_scores_for
 from cmmc_xl.analyses.core.settings import SEED, TRIALS
 from cmmc_xl.analyses.program.rollup.running import before_time, read_program
 from cmmc_xl.analyses.program.schema import RISK, RISK_CHANCE, RISK_RANGE, RISKS, WBS, code_key
@@ -19,6 +19,7 @@ from cmmc_xl.analyses.program.tasks.reading import read_schedule
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.risks import ELEMENT_LEFT_OUT, risk_rows
 from cmmc_xl.engine.arrays import Flags, Floats, arranged_like
+from cmmc_xl.engine.rollup.simulate import free_risks
 from cmmc_xl.engine.sampling import generator, midpoints
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
@@ -101,14 +102,17 @@ def added_by(inputs: Inputs, delay: Delay, task: int) -> Floats:
 
 @once
 def occurrences(inputs: Inputs) -> dict[str, Flags]:
-    """By risk, the trials in which it occurs. One that costs nothing is drawn by itself."""
-    delays, found = read_delays(inputs), {}
+    """By risk, the trials in which it occurs. One that is in no WBS is drawn by itself."""
+    delays = read_delays(inputs)
     rows = read_program(inputs).elements if inputs.has(WBS) else {}
-    if priced := [each.code for each in delays if each.code in rows and each.chance < 1]:
+    in_wbs = [each.code for each in delays if each.code in rows and each.chance < 1]
+    found: dict[str, Flags] = {}
+    if any(rows[code].varies for code in in_wbs):
         trials = before_time(inputs)
-        found = {code: trials.to_go(code) != 0 for code in priced}
-    for delay in delays:
-        if delay.code not in found or not found[delay.code].any():
-            luck = generator(inputs.setting(SEED), "occurs", delay.code)
-            found[delay.code] = luck.permutation(midpoints(inputs.setting(TRIALS))) < delay.chance
+        found = {code: occurs for code in in_wbs if (occurs := trials.to_go(code) != 0).any()}
+    if free := [code for code in in_wbs if code not in found]:
+        found |= free_risks(read_program(inputs), normal_scores_for(inputs), free)
+    for delay in (each for each in delays if each.code not in found):
+        luck = generator(inputs.setting(SEED), "occurs", delay.code)
+        found[delay.code] = luck.permutation(midpoints(inputs.setting(TRIALS))) < delay.chance
     return found

@@ -1,4 +1,18 @@
-"""Spreads each row of the WBS over appropriations and fiscal years."""
+"""Spreads each row of the WBS over appropriations and fiscal years.
+
+Rules: Phasing
+- A row is spread by the first that it has of: fiscal-year columns; `Start year`, `Years`, `End
+  year` or `Profile`; the lots of its `From`; the row that it is a percentage of, or a risk on; its
+  parent's years; its tasks. Once any row has years, all need them.
+- Year columns hold shares or amounts, which must add up. With no `Most likely`, their sum is the
+  row. A start of 2027.5 is half way through FY2027.
+- Over five years, `front-loaded` or 60:40 gives 12, 30, 33, 20 and 4%, and `steep front-loaded` or
+  80:20 gives 25, 39, 25, 9 and 1%. The back-loaded ones mirror those. `bell` gives 6, 26, 37, 26
+  and 6%, `Rayleigh` 13, 31, 30, 18 and 8%, `Weibull` 28, 33, 22, 12 and 5%, and `trapezoid` 11, 26,
+  27, 26 and 11%.
+- A row's reserve falls as its cost to go does, but that of lots goes by their shares of the
+  variance. `Allocated` and `Then-year` each add up to the budget in their own money.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
