@@ -19,7 +19,7 @@ from benchmarks.invented import Frames, rng
 from benchmarks.organisations import organisation
 from benchmarks.timing import cmmc
 from cmmc_xl.analyses.models.cer.schema import MAX_DRIVERS
-from cmmc_xl.analyses.panel.form import MAX_QUESTIONS
+from cmmc_xl.analyses.panel.sending import MAX_QUESTIONS
 from cmmc_xl.analyses.program.schema import MAX_LINKED
 from cmmc_xl.api import files
 from cmmc_xl.engine.cmmc.streams import MAX_FACTORS

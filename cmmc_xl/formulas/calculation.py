@@ -79,6 +79,8 @@ class Step:
     """Whether it fills only its own cell."""
     catches: int = 0
     """How many errors IFERROR and the like meet with the saved values."""
+    has_reached: bool = False
+    """Whether `reads` has the ranges that it works out, as the workbook stands."""
 
 
 class PendingError(Exception):

@@ -15,6 +15,8 @@ from cmmc_xl.formulas.signals import UnsupportedError
 from cmmc_xl.formulas.values import Array
 from cmmc_xl.formulas.workbook import Workbook
 
+_UNSEEN = -1
+
 
 class Influence:
     """The search stops at each group's cells. A set of groups is an integer, with a bit for each.
@@ -37,16 +39,15 @@ class Influence:
         self._grids: dict[Sheet, Array] = {}
         self._steps: dict[Step, int] = {}
         self._boxes: dict[Box, int] = {}
-        self._noted: set[tuple[Box, int | None]] = set()
-        self.read: set[Place] = set()
-        """The groups' cells that something outside their own group reads."""
+        self._is_member: dict[Sheet, Array] = {}
+        self._sets, self._numbers = [0], {0: 0}
+        self._asked: set[Box] = set()
 
     def on_cells(self, places: Iterable[Place]) -> int:
         """The groups that these cells are in, or else depend on."""
         boxes = [Box(*place, *place[1:]) for place in places]
-        self._search([step for box in boxes for step in self._formulas_in(box)])
-        for box in boxes:
-            self._note(box, None)
+        self._search(step for box in boxes for step in self._unseen(box))
+        self._asked.update(boxes)
         return reduce(or_, map(self._on_box, boxes), 0)
 
     def on_formulas(self, places: Iterable[Place]) -> int:
@@ -82,28 +83,43 @@ class Influence:
         """All that the formulas met so far read, and how many read each."""
         return Counter(box for step in self._steps for box in step.reads)
 
-    def _search(self, steps: Sequence[Step]) -> None:
+    @property
+    def read(self) -> set[Place]:
+        """The cells of the later groups that something outside their own group reads."""
+        if max(self._group_of.values(), default=0) == 0:
+            return set()
+        readings: set[tuple[Box, int | None]] = {(box, None) for box in self._asked}
+        for step in (step for step in self._steps if step.place not in self._constants):
+            reader = self._group_of.get(step.place)
+            readings.update((box, reader) for box in step.reads if self._on_box(box) > 1)
+        found: set[Place] = set()
+        for box, reader in readings:
+            found.update(each for each in self._members(box) if self._group_of[each] != reader)
+        return found
+
+    def _search(self, steps: Iterable[Step]) -> None:
         """Depth first, and without recursion. A formula in a cycle sees the others as unmoved."""
-        waiting = [(step, False) for step in steps]
-        while waiting:
-            step, is_ready = waiting.pop()
-            if is_ready:
-                is_unknown = step.formula.draws or (step.formula.opaque and self._distrusts_opaque)
-                self._steps[step] = reduce(or_, map(self._on_box, step.reads), int(is_unknown))
-                for box in step.reads:
-                    self._note(box, self._group_of.get(step.place))
+        stack = [iter(steps)]
+        while stack:
+            if (step := next(stack[-1], None)) is None:
+                stack.pop()
             elif step not in self._steps:
-                self._steps[step] = 0
-                if step.place in self._constants:
-                    continue
-                waiting.append((step, True))
-                if step.formula.reaches:
-                    self._add_reached(step)
-                for box in step.reads:
-                    if box not in self._boxes:
-                        waiting += (
-                            (s, False) for s in self._formulas_in(box) if s not in self._steps
-                        )
+                stack.append(self._visit(step))
+
+    def _visit(self, step: Step) -> Iterator[Step]:
+        """Gives the precedents to visit first."""
+        self._set(step, 0)
+        if step.place in self._constants:
+            return
+        if step.formula.reaches and not step.has_reached:
+            self._add_reached(step)
+        groups = int(step.formula.draws or (step.formula.opaque and self._distrusts_opaque))
+        for box in step.reads:
+            if (own := self._boxes.get(box)) is None:
+                yield from self._unseen(box)
+                own = self._on_box(box)
+            groups |= own
+        self._set(step, groups)
 
     def _add_reached(self, step: Step) -> None:
         """What OFFSET or INDIRECT reads, as the workbook stands."""
@@ -111,45 +127,68 @@ class Influence:
         with self._book.calculating(), suppress(UnsupportedError):
             saved.patiently(step.place, lambda _: saved.evaluate(step))
             step.reads += [box for box in saved.reached if box not in step.reads]
+            step.has_reached = True
+
+    def _set(self, step: Step, groups: int) -> None:
+        self._steps[step] = groups
+        grid, number = self._grid(step.box.sheet), self._number(groups)
+        places = [step.place] if step.single else step.box.places(np.ones(step.box.shape, bool))
+        for place in places:
+            if place not in self._group_of:
+                grid[place[1:]] = number
+
+    def _number(self, groups: int) -> int:
+        """A set may have too many bits for a grid, which holds its place in `_sets`."""
+        if groups not in self._numbers:
+            self._numbers[groups] = len(self._sets)
+            self._sets.append(groups)
+        return self._numbers[groups]
 
     def _grid(self, sheet: Sheet) -> Array:
-        """Each cell's group, or -1."""
-        if (grid := self._grids.get(sheet)) is None or grid.shape != sheet.saved.shape:
-            grid = self._grids[sheet] = np.full(sheet.saved.shape, -1, np.int32)
+        """For each cell, the number of the set that it is in or depends on, or `_UNSEEN`."""
+        if (grid := self._grids.get(sheet)) is None:
+            grid = self._grids[sheet] = sheet.has_formula * np.int32(_UNSEEN)
+            self._is_member[sheet] = np.zeros(grid.shape, bool)
             for place, group in self._group_of.items():
                 if place[0] is sheet:
-                    grid[place[1:]] = group
+                    grid[place[1:]] = self._number(1 << group)
+                    self._is_member[sheet][place[1:]] = True
         return grid
 
-    def _formulas_in(self, box: Box) -> Iterator[Step]:
-        """Those outside the groups."""
-        sheet, top, left, bottom, right = box
-        if top != bottom or left != right:
-            outside = sheet.has_formula[box.slices] & (self._grid(sheet)[box.slices] < 0)
-            yield from map(self._book.step, box.places(outside))
-        elif box[:3] not in self._group_of and sheet.is_formula(top, left):
-            yield self._book.step(box[:3])
+    def _cell(self, box: Box) -> int:
+        try:
+            number: int = self._grid(box.sheet).item(box.top, box.left)
+        except IndexError:
+            return 0
+        return number
+
+    def _unseen(self, box: Box) -> Iterator[Step]:
+        """The formulas outside the groups that have not been met when their turn comes."""
+        if box.is_cell:
+            if self._cell(box) == _UNSEEN:
+                yield self._book.step(box[:3])
+            return
+        grid = self._grid(box.sheet)
+        for place in box.places(grid[box.slices] == _UNSEEN):
+            if grid.item(place[1:]) == _UNSEEN:
+                yield self._book.step(place)
 
     def _members(self, box: Box) -> list[Place]:
-        if box.top == box.bottom and box.left == box.right:
+        if box.is_cell:
             return [box[:3]] if box[:3] in self._group_of else []
-        return box.places(self._grid(box.sheet)[box.slices] >= 0)
+        return box.places(self._is_member[box.sheet][box.slices])
 
     def _on_box(self, box: Box) -> int:
+        """For one whose formulas have all been met."""
         if (found := self._boxes.get(box)) is None:
-            found = reduce(or_, (1 << self._group_of[place] for place in self._members(box)), 0)
-            for step in self._formulas_in(box):
-                found |= self._steps.get(step, 0)
+            if box.is_cell:
+                found = self._sets[self._cell(box)]
+            else:
+                numbers = self._grid(box.sheet)[box.slices]
+                own = set(numbers[numbers > 0].tolist())
+                found = reduce(or_, map(self._sets.__getitem__, own), 0)
             self._boxes[box] = found
         return found
-
-    def _note(self, box: Box, reader: int | None) -> None:
-        """Note the cells that a formula in this group, or in none, reads."""
-        if reader is not None and not self._on_box(box) >> reader & 1:
-            reader = None
-        if self._on_box(box) and (box, reader) not in self._noted:
-            self._noted.add((box, reader))
-            self.read.update(p for p in self._members(box) if self._group_of[p] != reader)
 
 
 def members(groups: int) -> Iterator[int]:

@@ -38,6 +38,8 @@ class Randomness:
     def __init__(self, book: Workbook) -> None:
         self._book = book
         self._marks: dict[Sheet, Array] = {}
+        self._settled: set[Box] = set()
+        self._has_any = False
 
     def settle(self, places: Iterable[Place]) -> None:
         """Put these cells, and all that they read, at their point values. It does not recurse."""
@@ -132,7 +134,7 @@ class Randomness:
         """The formulas that still have this mark when their turn comes."""
         for box in boxes:
             marks = self._grid(box.sheet)
-            if box.top == box.bottom and box.left == box.right:
+            if box.is_cell:
                 places = [box[:3]] if box.sheet.is_formula(box.top, box.left) else []
             else:
                 places = box.places(marks[box.slices] == mark)
@@ -144,11 +146,15 @@ class Randomness:
         """Gives the precedents to visit first. A formula in a cycle sees the others as fixed."""
         marks = self._grid(step.box.sheet)
         marks[step.box.slices] = _FIXED
-        yield from self._marked(step.reads, _UNSEEN)
+        if boxes := [box for box in step.reads if box not in self._settled]:
+            yield from self._marked(boxes, _UNSEEN)
+            self._settled.update(boxes)
         if step.formula.reaches and self._point_value(step) is not None:
             step.reads += [box for box in self._book.saved.reached if box not in step.reads]
+            step.has_reached = not self._has_any  # A point value may yet move them.
             yield from self._marked(step.reads, _UNSEEN)
-        if _has_a_call(step) or any(self._marked(step.reads, _RANDOM)):
+        if _has_a_call(step) or (self._has_any and any(self._marked(step.reads, _RANDOM))):
+            self._has_any = True
             marks[step.box.slices] = _RANDOM
             self._take_point_value(step)
 

@@ -101,6 +101,10 @@ class Box(NamedTuple):
         return slice(self.top, self.bottom + 1), slice(self.left, self.right + 1)
 
     @property
+    def is_cell(self) -> bool:
+        return self.top == self.bottom and self.left == self.right
+
+    @property
     def shape(self) -> tuple[int, int]:
         return self.bottom - self.top + 1, self.right - self.left + 1
 

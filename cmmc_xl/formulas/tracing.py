@@ -103,8 +103,7 @@ class Trace:
 
     def _unseen(self, box: Box) -> Iterator[Step]:
         marks = self.marks(box.sheet)
-        single = box.top == box.bottom and box.left == box.right
-        for place in [box[:3]] if single else box.places(marks[box.slices] == UNSEEN):
+        for place in [box[:3]] if box.is_cell else box.places(marks[box.slices] == UNSEEN):
             if marks.item(place[1:]) == UNSEEN:
                 yield self._book.step(place)
 

@@ -64,7 +64,10 @@ def test_the_years_options_and_changes_are_those_of_the_sheets(tmp_path):
     results, deck = Results(path), deck_of(path)
     _, _, parts, years, _, changes, options, mitigations, *_ = deck.slides
     labels, figures = ([cell for cell in row if cell is not None] for row in results.cells("years"))
-    assert table(years) == [["Year", *labels], ["Budget", *figures]]
+    assert table(years) == [
+        ["Year", *(x.replace("FY20", "FY") for x in labels)],
+        ["Budget", *figures],
+    ]
     stacks = zip(*(series.values for series in charts(years)[0].plots[0].series), strict=True)
     assert [*map(sum, stacks)] == pytest.approx([*map(number, figures[:-1])], abs=1)
     *elements, total = (number(figure) for _, figure in table(parts)[1:])
@@ -78,6 +81,19 @@ def test_the_years_options_and_changes_are_those_of_the_sheets(tmp_path):
     assert validator_errors(path.with_suffix(".pptx")) == []
     pages = page_texts(convert(path.with_suffix(".pptx"), tmp_path / "out", "pdf"))
     assert "Cumulative probability" in pages[1]
+
+
+def test_the_highest_year_may_be_beyond_those_that_are_listed(tmp_path):
+    rows = [{"WBS": "Operate", "Most likely": 250, "Start year": 2027, "Years": 25}]
+    rows += [{"WBS": "Disposal", "Most likely": 300, "Start year": 2052, "Years": 1}]
+    path = plain_sheet(tmp_path, rows)
+    run("attach", path, "--template", "lifecycle")
+    set_settings(path, Base_year=2027)
+    assert "The P80 budget is highest in FY2052" in titles(deck_of(path))
+
+
+def test_earned_value_gives_its_finish_a_slide(tmp_path):
+    assert "no later than 7 Oct 2028" in " ".join(titles(deck_of(workbook(tmp_path, "earned"))))
 
 
 def test_a_chart_opens_on_its_own_data_and_no_more(tmp_path):

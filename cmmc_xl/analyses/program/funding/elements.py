@@ -5,14 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from cmmc_xl.analyses.core.elements import top_level
-from cmmc_xl.analyses.core.estimate import SYSTEMIC_RISK, Driver, Part
+from cmmc_xl.analyses.core.estimate import SYSTEMIC_RISK, Driver, Estimate, Part
+from cmmc_xl.analyses.core.settings import TRIALS
 from cmmc_xl.analyses.program.rollup import parts
 from cmmc_xl.analyses.program.rollup.running import joined, moved_years, read_program, rolled_up
 from cmmc_xl.analyses.program.rollup.systemic import systemic_risk
 from cmmc_xl.analyses.program.rollup.years.budget import budget_of
 from cmmc_xl.analyses.program.rollup.years.factors import read_funding
+from cmmc_xl.analyses.program.rollup.years.moved import MovedYears
 from cmmc_xl.analyses.program.rollup.years.phasing import as_shares, phasing_of
-from cmmc_xl.analyses.program.rollup.years.spreading import moved_grid, row_points
+from cmmc_xl.analyses.program.rollup.years.spreading import moved_grid, row_points, spread
 from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.engine.arrays import Floats, ratio
@@ -87,11 +89,28 @@ def drivers(inputs: Inputs) -> list[Driver]:
     else:
         typed = parts.row_drivers(inputs, row_factors(inputs))
     typed += parts.slip_drivers(inputs, row_factors(inputs))
+    typed += _later_years(inputs)
     if (systemic := systemic_risk(inputs)) is None:
         return typed
     effect = _systemic(inputs)
     scale = float(effect @ systemic.trials / (systemic.trials @ systemic.trials or 1))
     return [*typed, systemic.driver(scale)._replace(effect=effect)]
+
+
+def _later_years(inputs: Inputs) -> list[Driver]:
+    """The inflation that the schedule adds. Rows whose formulas move years have their own."""
+    phasing, factors = phasing_of(inputs), read_funding(inputs)
+    rows = (slipping_rows(inputs).keys() & phasing.shares.keys()) - moved_years(inputs).means.keys()
+    if not rows:
+        return []
+    weights = {code: float(code in rows) for code in phasing.shares}
+    moved = spread(inputs, rolled_up(inputs).to_go, MovedYears(inputs.setting(TRIALS)), weights)
+    effect = np.tensordot(factors, moved, 2)
+    for row in sorted(rows):
+        effect -= _at_average(inputs, row) - np.sum(factors * phasing.spent_by_row.get(row, 0.0))
+    if np.ptp(effect) <= 1e-9 * abs(budget_of(inputs).point):
+        return []
+    return [Estimate("Inflation from the slip", effect, 0.0).as_driver()]
 
 
 def _through_formulas(inputs: Inputs) -> list[Driver]:

@@ -2,6 +2,7 @@
 
 from cmmc_xl.analyses.core.family import Analysis, Family, Template
 from cmmc_xl.analyses.core.model import Model, Tracked
+from cmmc_xl.analyses.core.money.schema import ACTUALS
 from cmmc_xl.analyses.program import tasks
 from cmmc_xl.analyses.program.tasks import schema as t
 
@@ -33,7 +34,7 @@ FAMILY = Family(
     ],
     models=[MODEL],
     tracked=[
-        Tracked(t.SCHEDULE, t.CAUSE, since=3),
+        Tracked(t.SCHEDULE, t.CAUSE, column_causes=dict.fromkeys(t.PROGRESS, ACTUALS), since=3),
         Tracked(t.CALENDARS, t.CAUSE, [t.CALENDAR_NAME, t.WHICH_DAYS], since=3),
     ],
     templates=[Template("schedule", "Finish dates, from a schedule", f"{_TEMPLATES}:template")],

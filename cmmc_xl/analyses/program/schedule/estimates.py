@@ -28,7 +28,7 @@ def _estimates(inputs: Inputs, wanted: Collection[str]) -> Iterator[Estimate]:
     yield replace(
         project_finish(inputs),
         drivers=partial(findings.drivers, inputs),
-        evidence=lambda: [findings.systemic_sentence(inputs)],
+        evidence=partial(findings.evidence, inputs),
         tie_out=lambda: str(agreement(inputs)),
         cautions=partial(findings.cautions, inputs),
     )

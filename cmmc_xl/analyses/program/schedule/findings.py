@@ -9,7 +9,7 @@ from cmmc_xl.analyses.program.marks.schema import UNCERTAIN
 from cmmc_xl.analyses.program.rollup.time.delays import added_by, read_delays
 from cmmc_xl.analyses.program.rollup.time.trials import read_uncertainty, slips, systemic_factors
 from cmmc_xl.analyses.program.schedule.results import cost_beside, joint_table, project_finish
-from cmmc_xl.analyses.program.schema import RISKS, WBS
+from cmmc_xl.analyses.program.schema import MITIGATION_COST, RISKS, WBS
 from cmmc_xl.analyses.program.tasks.health import agreement, cannot_slip
 from cmmc_xl.analyses.program.tasks.reading import read_schedule
 from cmmc_xl.engine.arrays import Floats
@@ -57,12 +57,20 @@ def systemic_sentence(inputs: Inputs) -> str:
     )
 
 
+def evidence(inputs: Inputs) -> list[str]:
+    held = " From their plans alone, such 80% ranges held the finishes of 44 of 51 of those."
+    return [systemic_sentence(inputs) + ("" if systemic_factors(inputs) is None else held)]
+
+
 def cautions(inputs: Inputs) -> list[str]:
     schedule, found = read_schedule(inputs), [cannot_slip(inputs)]
     has_progress = any(task.actual_start for task in schedule.project.tasks)
     if has_progress and schedule.ranges and not schedule.project.status:
         found.append("The schedule has progress but no Status date, so overdue work is not moved.")
     found.append(_labels_on_costs(inputs))
+    risks = None if inputs.has(WBS) else inputs.find(RISKS)
+    if risks and any(risks.peek(MITIGATION_COST)):
+        found.append("Mitigations are ranked only with a WBS. To try one here, make it an option.")
     if (saved := agreement(inputs)).differing:
         found.append(f"{saved} Start and Finish are only checked: links and constraints set dates.")
     return [*filter(None, found)]

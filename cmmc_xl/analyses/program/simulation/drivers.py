@@ -8,8 +8,9 @@ import numpy as np
 from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH, Driver, Part
 from cmmc_xl.analyses.program.rollup.swings import changes_in, swings
 from cmmc_xl.analyses.program.simulation.outcomes import outcome, systemic_risk_in
+from cmmc_xl.analyses.program.uncertain.alone import LEVELS
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
-from cmmc_xl.analyses.program.uncertain.running import LEVELS, one_at_a_time, simulated
+from cmmc_xl.analyses.program.uncertain.running import one_at_a_time, simulated
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell, Percent
 from cmmc_xl.engine.arrays import Flags, Floats

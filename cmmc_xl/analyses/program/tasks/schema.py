@@ -146,6 +146,7 @@ REMAINING = Column(
     aliases=["Remaining duration"],
 )
 RESUME = Column("Resume", MOMENT, "What is left of it starts no earlier than this.", width=16)
+PROGRESS = (ACTUAL_START, ACTUAL_FINISH, COMPLETE, REMAINING, RESUME)
 START = Column(
     "Start",
     MOMENT,

@@ -44,6 +44,11 @@ class CellTrials:
     """With the WBS's rows held as they are typed."""
     cautions: Sequence[str]
 
+    def part(self, trials: slice) -> "CellTrials":
+        inputs = {name: values[trials] for name, values in self.inputs.items()}
+        outputs = {name: values[trials] for name, values in self.outputs.items()}
+        return CellTrials(inputs, outputs, self.cautions)
+
 
 @once
 def taken_estimates(inputs: Inputs) -> dict[str, Estimate]:

@@ -23,7 +23,14 @@ import numpy as np
 from cmmc_xl.analyses.core.ranges.reader import RangeRow
 from cmmc_xl.analyses.core.settings import TRIALS
 from cmmc_xl.analyses.program.schema import WBS
+from cmmc_xl.analyses.program.uncertain.alone import (
+    each_alone,
+    levels_in,
+    points_in,
+    variables_with,
+)
 from cmmc_xl.analyses.program.uncertain.calculating import (
+    CellTrials,
     names_a_share,
     names_money,
     taken_estimates,
@@ -74,9 +81,11 @@ class _Candidate(NamedTuple):
         return _are_whole(self.low, self.probe.point, self.high)
 
 
-def spread_of(inputs: Inputs, name: str, absolute: bool, correlation: float) -> Distribution:
+def spread_of(
+    inputs: Inputs, name: str, kind: CellKind, absolute: bool = False, correlation: float = 0
+) -> Distribution:
     """A cell's distribution if it occurs."""
-    row, kind = read_simulation(inputs).cells[name].row, kinds(inputs)[name]
+    row = read_simulation(inputs).cells[name].row
     if row.typed and kind is CellKind.SHARE:
         row = replace(row, typed=replace(row.typed, is_share=True))
     if spent := spent_in_cell(inputs, name):
@@ -112,26 +121,42 @@ def _nearest(value: float) -> float:
 @once
 def kinds(inputs: Inputs) -> dict[str, CellKind]:
     found = dict.fromkeys(read_simulation(inputs).cells, CellKind.ANY)
-    for name, (candidate, response) in _tried(inputs).items():
+    for name, (candidate, response) in _tried(inputs).responses.items():
         found[name] = _kind(inputs, name, candidate, response)
     return found | dict.fromkeys(_listed(inputs), CellKind.LISTED)
 
 
+class _Tried(NamedTuple):
+    responses: dict[str, tuple[_Candidate, Response]]
+    alone: CellTrials | None
+    """Each input by itself, were every cell any number."""
+
+
 @once
-def _tried(inputs: Inputs) -> dict[str, tuple[_Candidate, Response]]:
+def _tried(inputs: Inputs) -> _Tried:
+    """A run costs much the same for any few trials, so the next one is made within this."""
     simulation, candidates = read_simulation(inputs), {}
     for name, cell in simulation.cells.items():
         if name not in simulation.factors and (candidate := _candidate(inputs, cell)):
             candidates[name] = candidate
-    found = responses(inputs, {name: each.probe for name, each in candidates.items()})
-    return {name: (candidate, found[name]) for name, candidate in candidates.items()}
+    if not candidates:
+        return _Tried({}, None)
+    spreads = {name: spread_of(inputs, name, CellKind.ANY) for name in simulation.cells}
+    plain = variables_with(inputs, spreads)
+    beside = each_alone(points_in(inputs, plain), levels_in(inputs, plain))
+    found, alone = responses(inputs, {n: each.probe for n, each in candidates.items()}, beside)
+    return _Tried({name: (each, found[name]) for name, each in candidates.items()}, alone)
+
+
+def alone_already(inputs: Inputs) -> CellTrials | None:
+    return _tried(inputs).alone if set(kinds(inputs).values()) == {CellKind.ANY} else None
 
 
 @once
 def _listed(inputs: Inputs) -> dict[str, tuple[float, ...]]:
     """For a wide range in which the formulas single out only some whole numbers, those."""
     probes = {}
-    for name, (tried, response) in _tried(inputs).items():
+    for name, (tried, response) in _tried(inputs).responses.items():
         wholes = np.arange(math.ceil(tried.low), min(tried.high, tried.low + _MOST_LISTED) + 0.5)
         is_wide = _MOST_TRIED <= tried.high - tried.low <= _MOST_LISTED
         is_typed = read_simulation(inputs).cells[name].row.typed is not None
@@ -143,7 +168,7 @@ def _listed(inputs: Inputs) -> dict[str, tuple[float, ...]]:
         ):
             probes[name] = Probe(tried.probe.point, wholes.tolist())
     found = {}
-    for name, response in responses(inputs, probes).items():
+    for name, response in responses(inputs, probes, {})[0].items():
         values = np.array(probes[name].wholes)[response.singled_out]
         if len(values) > 1 and (np.diff(values) > 1).all():
             found[name] = tuple(values.tolist())

@@ -6,7 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cmmc_xl.analyses.program.uncertain import at_risk
-from cmmc_xl.analyses.program.uncertain.calculating import calculate, in_the_total, taken_estimates
+from cmmc_xl.analyses.program.uncertain.calculating import (
+    CellTrials,
+    calculate,
+    in_the_total,
+    taken_estimates,
+)
 from cmmc_xl.analyses.program.uncertain.model import UncertainCell, read_simulation
 from cmmc_xl.engine.arrays import Flags, Floats
 from cmmc_xl.engine.sampling import generator
@@ -51,10 +56,15 @@ class Response(NamedTuple):
     """Of the total, at the point."""
 
 
-def responses(inputs: Inputs, probes: Mapping[str, Probe]) -> dict[str, Response]:
-    """It takes one run for all. One cell may matter only while another is at one of its ends."""
+def responses(
+    inputs: Inputs, probes: Mapping[str, Probe], beside: Mapping[str, Floats]
+) -> tuple[dict[str, Response], CellTrials | None]:
+    """It takes one run for all. One cell may matter only while another is at one of its ends.
+
+    `beside` has further trials to make in that run, whose results come second.
+    """
     if not probes:
-        return {}
+        return {}, None
     simulation, places, count = read_simulation(inputs), {}, 0
     for name, probe in probes.items():
         places[name] = slice(count, count + len(probe.values))
@@ -65,15 +75,16 @@ def responses(inputs: Inputs, probes: Mapping[str, Probe]) -> dict[str, Response
         sampled[name] = np.repeat(_settings_of(inputs, cell)[:settings, None], count, axis=1)
         if name in probes:
             sampled[name][:, places[name]] = probes[name].values
-    flat = {name: values.ravel() for name, values in sampled.items()}
-    outputs = calculate(inputs, flat, errors_as_nan=True, rows=True).outputs
+    flat = {name: np.append(values, beside.get(name, ())) for name, values in sampled.items()}
+    run = calculate(inputs, flat, errors_as_nan=True, rows=True)
+    outputs = run.part(slice(settings * count)).outputs
     total = in_the_total(inputs, outputs)
     values = np.array([*outputs.values()]).reshape(-1, count)
     found = {}
     for name, place in places.items():
         slope = 0.0 if total is None else float(np.diff(total[place][:2])[0]) / _NUDGE
         found[name] = _response(probes[name], values[:, place], slope)
-    return found
+    return found, run.part(slice(settings * count, None))
 
 
 def _settings_of(inputs: Inputs, cell: UncertainCell) -> Floats:

@@ -14,21 +14,22 @@ from cmmc_xl.analyses.core.ranges.draws import (
 )
 from cmmc_xl.analyses.core.ranges.schema import DEFAULT_CORRELATION
 from cmmc_xl.analyses.core.settings import TRIALS
-from cmmc_xl.analyses.program.uncertain import at_risk
+from cmmc_xl.analyses.program.uncertain.alone import (
+    LEVELS,
+    each_alone,
+    levels_in,
+    place_of,
+    points_in,
+    variables_with,
+)
 from cmmc_xl.analyses.program.uncertain.calculating import CellTrials, calculate, in_the_total
-from cmmc_xl.analyses.program.uncertain.kinds import spread_of
+from cmmc_xl.analyses.program.uncertain.kinds import alone_already, kinds, spread_of
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.engine.ranges.copula import Impossible
-from cmmc_xl.engine.ranges.distributions import ThreePoint
 from cmmc_xl.engine.ranges.sample import correlate, loading_for
 from cmmc_xl.engine.ranges.variables import Variable
 from cmmc_xl.inputs.reader import Inputs, once
-
-LEVELS = np.array([0.001, 0.1, 0.3, 0.5, 0.7, 0.9, 0.999])
-"""The percentiles at which each input is tried by itself."""
-_PROBABILITY = Variable(ThreePoint(0, 0.5, 1, "uniform"))
-"""What is sampled for an @RISK call. Its parameters are only known as the formulas are run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,56 +46,36 @@ class OneAtATime:
 
 @once
 def variables(inputs: Inputs, absolute: bool = False, default: float = 0) -> dict[str, Variable]:
-    simulation = read_simulation(inputs)
-    found = {}
-    for name, cell in simulation.cells.items():
-        spread = spread_of(inputs, name, absolute, default)
-        found[name] = Variable(spread, cell.row.probability, group=cell.row.group)
-    for name, given in simulation.calls.items():
-        # Calls with one RiskSeed have the same random numbers, unless they are correlated.
-        is_seeded = given.call.seed and not given.call.matrix
-        found[name] = replace(
-            _PROBABILITY, group=f"RiskSeed {given.call.seed}" if is_seeded else ""
-        )
-    return found
+    spreads = {
+        n: spread_of(inputs, n, kind, absolute, default) for n, kind in kinds(inputs).items()
+    }
+    return variables_with(inputs, spreads)
 
 
 @once
 def points_of(inputs: Inputs) -> dict[str, float]:
-    points = {name: variable.point for name, variable in variables(inputs).items()}
-    return points | dict.fromkeys(read_simulation(inputs).every_call, at_risk.STATIC)
+    return points_in(inputs, variables(inputs))
 
 
 def _levels(inputs: Inputs) -> dict[str, Floats]:
-    """Each listed input that is sampled, at its `LEVELS`."""
-    count, unlisted = inputs.setting(TRIALS), read_simulation(inputs).unlisted
-    return {
-        name: variable.ordered(count)[(LEVELS * count).astype(int)]
-        for name, variable in variables(inputs).items()
-        if name not in unlisted
-    }
+    return levels_in(inputs, variables(inputs))
 
 
 def _try_each(
-    inputs: Inputs, base: Mapping[str, float], levels: Mapping[str, Floats]
+    inputs: Inputs,
+    base: Mapping[str, float],
+    levels: Mapping[str, Floats],
+    run: CellTrials | None = None,
 ) -> OneAtATime:
-    """Try every input in one run.
-
-    The first trial is the base, and then each input has a trial per level.
-    """
-    steps = len(LEVELS)
-    places = {name: slice(1 + i * steps, 1 + (i + 1) * steps) for i, name in enumerate(levels)}
-    sampled = {name: np.full(1 + len(levels) * steps, float(value)) for name, value in base.items()}
-    for name, values in levels.items():
-        sampled[name][places[name]] = values
+    """Try every input in one run, unless that has been made already."""
     # Errors are left for the real trials to report, since their count means something.
-    run = calculate(inputs, sampled, errors_as_nan=True, rows=True)
+    run = run or calculate(inputs, each_alone(base, levels), errors_as_nan=True, rows=True)
     return OneAtATime(
         {name: float(values[0]) for name, values in run.inputs.items()},
         {name: float(values[0]) for name, values in run.outputs.items()},
-        {name: run.inputs[name][place] for name, place in places.items()},
+        {name: run.inputs[name][place_of(number)] for number, name in enumerate(levels)},
         {
-            name: np.nan_to_num(values[1:] - values[0]).reshape(-1, steps)
+            name: np.nan_to_num(values[1:] - values[0]).reshape(-1, len(LEVELS))
             for name, values in run.outputs.items()
         },
     )
@@ -102,7 +83,7 @@ def _try_each(
 
 @once
 def _sampled_alone(inputs: Inputs) -> OneAtATime:
-    return _try_each(inputs, points_of(inputs), _levels(inputs))
+    return _try_each(inputs, points_of(inputs), _levels(inputs), alone_already(inputs))
 
 
 @once

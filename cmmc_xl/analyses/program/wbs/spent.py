@@ -209,7 +209,7 @@ def spending_within(inputs: Inputs, code: str) -> Spending:
 
 def spent_by_tasks(inputs: Inputs) -> list[str]:
     """The rows whose spending is known only from their tasks' dates."""
-    timed = (code for code, row in read_timings(inputs).rows.items() if row.by_tasks)
+    timed = (code for code, row in read_timings(inputs).rows.items() if row.resumes)
     return [c for c in timed if c not in _typed(inputs) and spending_of(inputs, c).spent]
 
 

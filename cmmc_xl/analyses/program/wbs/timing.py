@@ -46,8 +46,8 @@ class Timing:
     """The schedule that its fiscal-year columns give."""
     in_columns: float
     """What they add up to, unless they are percentages."""
-    by_tasks: bool = False
-    """Its years are those of the schedule."""
+    resumes: float | None = None
+    """If its years are those of its tasks, when what is left of those begins."""
 
     @property
     def in_money_of_each_year(self) -> bool:
@@ -151,7 +151,7 @@ def _by_tasks(inputs: Inputs, timings: Timings) -> dict[str, Timing]:
     """A cost that states no years, and has none from above, takes those of its tasks."""
     # Imported here, so that a WBS with no schedule does not load its engine.
     from cmmc_xl.analyses.program.wbs.followers import rows_followed
-    from cmmc_xl.analyses.program.wbs.ties import in_fiscal_years, ties_of, whole_as_priced
+    from cmmc_xl.analyses.program.wbs.ties import in_fiscal_years, priced, ties_of, whole_as_priced
 
     wbs, found = read_wbs(inputs), {}
     for code, tie in ties_of(inputs).items():
@@ -159,9 +159,13 @@ def _by_tasks(inputs: Inputs, timings: Timings) -> dict[str, Timing]:
         is_a_cost = wbs.is_a_cost(code) and code not in rows_followed(inputs)
         if code in timings.rows and is_a_cost and not (has_lots or timings.dated(code)):
             start, finish = in_fiscal_years(inputs, whole_as_priced(inputs, tie.span)).tolist()
+            resumes = float(in_fiscal_years(inputs, priced(inputs, tie.span).start))
             row = timings.rows[code]
             found[code] = replace(
-                row, start=start, duration=row.duration or max(finish - start, 1e-6), by_tasks=True
+                row,
+                start=start,
+                duration=row.duration or max(finish - start, 1e-6),
+                resumes=resumes,
             )
     return found
 

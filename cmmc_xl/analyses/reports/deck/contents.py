@@ -32,7 +32,7 @@ def deck_of(inputs: Inputs) -> Deck:
         changes,
         further.options(inputs),
         further.mitigations(inputs),
-        further.schedule(inputs),
+        further.schedule(inputs, subject),
     ]
     slides = [slide for slide in wanted if slide]
     if len(slides) + 1 < _FEWEST:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from cmmc_xl.analyses.core import plots
+from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH
 from cmmc_xl.analyses.core.phrases import chance, percent, with_unit
 from cmmc_xl.analyses.core.settings import percentile_header
 from cmmc_xl.analyses.core.subjects import Subject
@@ -35,6 +36,8 @@ def s_curve(summary: Summary) -> Slide:
         point = summary.words(estimate.point)
         title = f"The chance of staying within the point estimate of {point} is {within}"
     rows = [(tile.label, _in_words(summary, tile)) for tile in summary.tiles]
+    if estimate.measure.kind != "amount":
+        rows[0] = summary.level, rows[0][1]
     table = [("Figure", "Value"), *(row for row in rows if row[1])]
     chart = plots.s_curve(summary, "", "Curve", "Mark")
     return Slide(title, summary.against_limit.strip(), [chart], table)
@@ -52,10 +55,15 @@ def _in_words(summary: Summary, tile: Tile) -> str:
 def spread(summary: Summary) -> Slide:
     figures = [summary.words(each) for each in summary.estimate.percentiles(_POINTS).tolist()]
     table = [("Percentile", "Value"), *zip(map(percentile_header, _POINTS), figures, strict=True)]
-    title = f"The 80% range is {figures[0]} to {figures[-1]}"
+    chart = plots.histogram(summary.estimate, "", "Spread")
+    return Slide(range_in_words(summary), "", [chart], table)
+
+
+def range_in_words(summary: Summary) -> str:
+    low, high = map(summary.words, summary.estimate.percentiles(LOW_AND_HIGH).tolist())
     if summary.estimate.is_certain:
-        title = f"Every percentile is {figures[0]}"
-    return Slide(title, "", [plots.histogram(summary.estimate, "", "Spread")], table)
+        return f"Every percentile is {low}"
+    return f"The 80% range is {low} to {high}"
 
 
 def breakdown(inputs: Inputs, subject: Subject) -> Slide | None:

@@ -1,12 +1,15 @@
 """The slides that a workbook has only with years, a baseline, decisions or a schedule."""
 
+import re
 from dataclasses import replace
 from typing import cast
 
 from cmmc_xl.analyses.core import plots
-from cmmc_xl.analyses.core.phrases import chance, decimals_for, sentences, with_unit
+from cmmc_xl.analyses.core.phrases import chance, decimals_for, sentences
+from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.core.subjects import Subject
-from cmmc_xl.analyses.core.summary import summary_of
+from cmmc_xl.analyses.core.summary import Summary, summary_of
+from cmmc_xl.analyses.models.earned.forecast import finish_of
 from cmmc_xl.analyses.program.funding import pages as funding_pages
 from cmmc_xl.analyses.program.schedule import findings
 from cmmc_xl.analyses.program.schedule import pages as schedule_pages
@@ -16,12 +19,14 @@ from cmmc_xl.analyses.reports.changes import pages as change_pages
 from cmmc_xl.analyses.reports.changes.movement import movement
 from cmmc_xl.analyses.reports.decisions import mitigation_pages, option_pages
 from cmmc_xl.analyses.reports.decisions.cases import base_of, decided
+from cmmc_xl.analyses.reports.deck import estimate_slides
 from cmmc_xl.analyses.reports.selection import analyses_in
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.pages.page import Axis, Chart, Field, Series, Table
 from cmmc_xl.pages.slide import Slide
 
 _MOST_ROWS = 7
+_MOST_WHOLE_YEARS = 10
 
 
 def _runs(inputs: Inputs, name: str) -> bool:
@@ -33,18 +38,19 @@ def years(inputs: Inputs, subject: Subject) -> Slide | None:
     budget = summary_of(inputs, subject)
     if (panel := years_panel(budget)) is None:
         return None
-    *lines, _ = panel.lines
-    peak = max((line for line in lines if not line.is_rest), key=lambda line: line.size)
-    size = with_unit(peak.figure, budget.estimate.measure.unit)
-    title = f"The {budget.level} budget is highest in {peak.label}, at {size}"
+    peak, _ = max(budget.allocated(budget.estimate.years()), key=lambda year: year[1])
+    title = f"The {budget.level} budget is highest in {peak.label}"
     lead = ""
     if against_line := budget.estimate.funding():
         title, *more = sentences(against_line)
         lead = " ".join(more)
     lead = f"{lead} {appropriations_sentence(budget) or ''}".strip()
     chart = _with_legend(funding_pages.stacked_years(inputs)) if is_funded else _columns(panel)
+    labels = [line.label for line in panel.lines]
+    if len(labels) > _MOST_WHOLE_YEARS:
+        labels = [re.sub(r"^FY\d\d", "FY", label) for label in labels]
     table = [
-        ["Year", *(line.label for line in panel.lines)],
+        ["Year", *labels],
         ["Budget", *(line.figure for line in panel.lines)],
     ]
     return Slide(title, lead, [chart], table, is_table_wide=True)
@@ -106,12 +112,22 @@ def mitigations(inputs: Inputs) -> Slide | None:
     return Slide(said, "Savings do not add up.", [mitigation_pages.curve(inputs, "")], table)
 
 
-def schedule(inputs: Inputs) -> Slide | None:
+def schedule(inputs: Inputs, leading: Subject) -> Slide | None:
+    """From a schedule, or else from earned value."""
     if not _runs(inputs, "schedule"):
-        return None
+        return _earned_finish(inputs) if _runs(inputs, "earned") else None
     finish = findings.summary(inputs)
     charts = [schedule_pages.time_line(inputs, "")]
     if inputs.has(WBS):
         charts.append(schedule_pages.scatter(inputs, ""))
-    lead = f"{finish.against_point}{finish.against_limit} {findings.joint_sentence(inputs)}".strip()
-    return Slide(finish.claim, lead, charts)
+    if leading.model.is_schedule:  # The cover has its finding.
+        return Slide(estimate_slides.range_in_words(finish), "", charts)
+    lead = f"{finish.against_point}{finish.against_limit} {findings.joint_sentence(inputs)}"
+    return Slide(finish.claim, lead.strip(), charts)
+
+
+def _earned_finish(inputs: Inputs) -> Slide | None:
+    if (estimate := finish_of(inputs)) is None:
+        return None
+    finish = Summary(estimate, inputs.setting(CONFIDENCE))
+    return replace(estimate_slides.s_curve(finish), title=finish.claim)

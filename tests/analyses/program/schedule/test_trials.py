@@ -9,10 +9,13 @@ from scipy import stats
 
 import cmmc_xl
 from cmmc_xl import workflow
+from cmmc_xl.analyses.core.subjects import leading_subject
+from cmmc_xl.analyses.core.summary import summary_of
 from cmmc_xl.api.files import changed
+from cmmc_xl.hosts.file import FileHost
 from cmmc_xl.publish.input_tables import append_rows
 from cmmc_xl.workflow.review import baseline, export_trials
-from tests.support.program import put, workbook
+from tests.support.program import plain_sheet, put, workbook
 from tests.support.results import run
 from tests.support.schedule import (
     EXACT,
@@ -23,7 +26,7 @@ from tests.support.schedule import (
     working_days,
 )
 from tests.support.simulation import calculated
-from tests.support.started import give_ranges, set_settings, started
+from tests.support.started import fill, give_ranges, set_settings, started
 
 
 def p80(result):
@@ -202,6 +205,35 @@ def test_a_line_for_the_whole_plan_must_pay_for_what_slips_past_it():
     }
     found = cmmc_xl.Funding(wbs, 2029, start_date="2028-10-01", inflation=0.1, **given, **EXACT)
     assert [*found.option_results["Chance within line"]] == [0.75, 0]
+
+
+def test_what_is_left_of_a_rows_cost_falls_with_what_is_left_of_its_task():
+    tasks = pd.DataFrame([task("All", "730 edays", Actual_start="2028-10-01")])
+    given = {"start_date": "2028-10-01", "status_date": "2029-09-30", "schedule": tasks, **EXACT}
+    wbs = pd.DataFrame([{"WBS": "1", "Most likely": 200, "Spent": 20}])
+    found = cmmc_xl.Funding(wbs, 2029, inflation=0.1, **given).table
+    assert [*found["Then-year"]] == pytest.approx([20, 198, 218])
+
+
+def test_inflation_from_a_slip_is_a_driver(tmp_path):
+    path = workbook(tmp_path, "schedule")
+    set_settings(path, Inflation="8%")
+    inputs, _ = workflow.check(FileHost(path))
+    shares = {d.name: share for d, share in summary_of(inputs, leading_subject(inputs)).drivers}
+    assert shares["Inflation from the slip"] > 0.02
+    assert sum(shares.values()) == pytest.approx(1, abs=0.01)
+
+
+def test_a_month_that_goes_to_plan_moves_nothing(tmp_path):
+    path = plain_sheet(tmp_path, [{"WBS": "1", "Most likely": 100}])
+    run("add-sheet", path, "Schedule")
+    started = task("A", 100, Actual_start=MONDAY, Remaining=80)
+    changed(path, lambda host: append_rows(host, "CMMC_Schedule", [started]))
+    set_settings(path, Start_date=MONDAY, Status_date="2027-01-29", Reference_class="none")
+    changed(path, baseline)
+    fill(path, "Schedule", "Task", {"A": {"Remaining": 60}})
+    set_settings(path, Status_date="2027-02-26")
+    assert "P80 of Project finish has not moved" in run("refresh", path)
 
 
 def test_spending_that_only_the_schedule_gives_gets_a_caution():

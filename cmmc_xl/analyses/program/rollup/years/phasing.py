@@ -30,11 +30,12 @@ from cmmc_xl.analyses.program.wbs.followers import costs_followed, takes_a_mix
 from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.plans import stated_schedule
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.program.wbs.spent import spent_by_tasks
 from cmmc_xl.analyses.program.wbs.taken import taken_estimates
 from cmmc_xl.analyses.program.wbs.timing import read_timings
 from cmmc_xl.cells.problems import refusal
-from cmmc_xl.engine.arrays import Flags, Floats, Ints
-from cmmc_xl.engine.years.phasing import YearShares, split, to_go_shares
+from cmmc_xl.engine.arrays import Flags, Floats, Ints, ratio
+from cmmc_xl.engine.years.phasing import Split, YearShares, split, to_go_shares
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key, quote
 
@@ -96,6 +97,7 @@ class _Spreader:
         inputs.problems.raise_any()
         self.years = self._span()
         self.is_closed = self.years <= (closed_through(inputs) or 0)
+        self.inferred = set(spent_by_tasks(inputs))
         self.shares: dict[str, Floats] = {}
         self.reserve_shares: dict[str, Floats] = {}
         self.methods: dict[str, str] = {}
@@ -126,7 +128,7 @@ class _Spreader:
             if code in self.shares:
                 self.points[code] = self.to_go[code] = point * self.shares[code]
                 if spent[code]:
-                    self.to_go[code] = split(self.points[code], spent[code], self.is_closed).to_go
+                    self.to_go[code] = self._split(code, self.points[code], spent[code]).to_go
         for code in waiting:
             self._spread_risk(code)
         overdue = [code for code in self.shares if self._is_overdue(code)]
@@ -148,9 +150,29 @@ class _Spreader:
         is_open = 0 < self.wbs.rows[code].probability < 1
         return is_open and not self.shares[code][:, ~self.is_closed].any()
 
+    def _split(self, code: str, plan: Floats, spent: float) -> Split:
+        """With its tasks' years, what a row has spent is past, and the rest follows the work."""
+        row = self.timings.rows.get(code)
+        if (
+            row
+            and row.start
+            and row.duration
+            and row.resumes
+            and spent
+            and code not in self.inferred
+        ):
+            starts = np.maximum(self.years, row.start)
+            ends = np.minimum(self.years + 1, row.start + row.duration)
+            to_come = np.nan_to_num(ratio(ends - row.resumes, ends - starts)).clip(0, 1)
+            later = plan * to_come * ~self.is_closed
+            if later.any() and (plan - later).any():
+                rest = plan.sum() - spent
+                return Split(spent * as_shares(plan - later), rest * as_shares(later))
+        return split(plan, spent, self.is_closed)
+
     def _close(self, code: str, spent: float, left: float) -> Floats:
         """Leave the row the shares of its cost to go, and return what it has spent."""
-        parts = split(self.shares[code] * ((spent + left) or 1), spent, self.is_closed)
+        parts = self._split(code, self.shares[code] * ((spent + left) or 1), spent)
         self.shares[code] = to_go_shares(parts, self.is_closed)
         if code in self.reserve_shares:
             reserve = self.reserve_shares[code] * (self.shares[code] != 0)
