@@ -1,6 +1,6 @@
 """The largest input of each kind: `python -m benchmarks.limits [WORD...]`.
 
-None may take over 20 s or 1 GB. Each is a whole command, and its time is processor time. Words
+None may take over 15 s or 1 GB. Each is a whole command, and its time is processor time. Words
 choose the cases whose names hold them. It needs Linux.
 """
 
@@ -18,14 +18,15 @@ from benchmarks import invented
 from benchmarks.invented import Frames, rng
 from benchmarks.organisations import organisation
 from benchmarks.timing import cmmc
-from cmmc_xl.analyses.models.cer.schema import MAX_DRIVERS
+from cmmc_xl.analyses.models.cer.schema import MAX_DRIVERS, MAX_PROGRAMS
+from cmmc_xl.analyses.models.cmmc.schema import MAX_PROJECTS
 from cmmc_xl.analyses.panel.sending import MAX_QUESTIONS
 from cmmc_xl.analyses.program.schema import MAX_LINKED
 from cmmc_xl.api import files
 from cmmc_xl.engine.cmmc.streams import MAX_FACTORS
 from cmmc_xl.engine.sampling import MAX_TRIALS
 
-MOST_SECONDS, MOST_MEGABYTES = 20, 1_024
+MOST_SECONDS, MOST_MEGABYTES = 15, 1_024
 REFRESH = "refresh model.xlsx"
 
 
@@ -56,16 +57,21 @@ def cmmc_model(past: int, new: int, factors: int, experts: int = 4) -> Frames:
 
 def small_whole_numbers() -> Frames:
     """Many such rows are by chance the sum of their neighbours, as a summary row would be."""
-    frames = cmmc_model(5_000, 5, 20)
-    frames["Past projects"][["Size", "Actual"]] = rng.integers(1, 10, (5_000, 2))
+    frames = cmmc_model(MAX_PROJECTS, 5, 20)
+    frames["Past projects"][["Size", "Actual"]] = rng.integers(1, 10, (MAX_PROJECTS, 2))
     return frames
 
 
 def largest_cer() -> Frames:
-    drivers = pd.DataFrame(rng.lognormal(4, 1, (10_000, MAX_DRIVERS))).add_prefix("Driver ")
+    drivers = pd.DataFrame(rng.lognormal(4, 1, (2 * MAX_PROGRAMS, MAX_DRIVERS))).add_prefix(
+        "Driver "
+    )
     cost = (drivers**0.1).prod(axis=1) * rng.lognormal(0, 0.3, len(drivers))
     programs = drivers.assign(Program=[f"P{i}" for i in drivers.index])
-    return {"CER data": programs.assign(Cost=cost)[:5_000], "CER inputs": programs[5_000:]}
+    return {
+        "CER data": programs.assign(Cost=cost)[:MAX_PROGRAMS],
+        "CER inputs": programs[MAX_PROGRAMS:],
+    }
 
 
 def largest_study() -> Frames:
@@ -82,12 +88,12 @@ CASES = {
     "WBS, with the basis": Case(largest_wbs, f"{REFRESH} --add basis"),
     "WBS, with Changes": Case(largest_wbs, revised=True),
     "WBS, with subtotals, risks and Changes": Case(lambda: invented.hierarchy(83, 1), revised=True),
-    "WBS, with 500 rows all paired": Case(full_matrix),
+    "WBS, with 300 rows all paired": Case(full_matrix),
     "WBS, exported": Case(largest_wbs, "export model.xlsx trials.csv"),
     "WBS at the most trials": Case(lambda: invented.wbs(6, 1) | trials(MAX_TRIALS)),
-    "5,000 past and 5,000 new projects": Case(lambda: cmmc_model(5_000, 5_000, 20)),
-    "5,000 past projects of small whole numbers": Case(small_whole_numbers),
-    "CER of 5,000 programs and 20 drivers": Case(largest_cer),
+    "2,000 past and 2,000 new projects": Case(lambda: cmmc_model(MAX_PROJECTS, MAX_PROJECTS, 20)),
+    "2,000 past projects of small whole numbers": Case(small_whole_numbers),
+    "CER of 2,000 programs and 20 drivers": Case(largest_cer),
     "CER study of 100,000 runs": Case(largest_study),
     "Outside view of 5,000 estimates": Case(lambda: invented.outside_view(250, 1)),
     "Learning curves, 20 items of 100 lots": Case(lambda: invented.lots(20, 50, 50)),
@@ -98,7 +104,7 @@ CASES = {
     "Uncertain cells, 1,000 over 60 years": Case(lambda: invented.formulas(1_000, 60)),
     "Uncertain cells, with Changes": Case(lambda: invented.formulas(1_000, 60), revised=True),
     "Ranking of 1,000 candidates": Case(lambda: invented.ranking(50, 1)),
-    "Forms with 6,000 questions": Case(
+    "Forms with 12,000 questions": Case(
         lambda: cmmc_model(16, 5, MAX_FACTORS, MAX_QUESTIONS // MAX_FACTORS),
         "forms model.xlsx forms",
     ),

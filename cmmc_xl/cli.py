@@ -10,12 +10,14 @@ import itertools
 import json
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cmmc_xl.cells.problems import InputError
 from cmmc_xl.cells.values import Formula
+from cmmc_xl.ticker import QUIET_SECONDS, ticking
 from cmmc_xl.version import __version__
 
 if TYPE_CHECKING:
@@ -81,7 +83,7 @@ def _start(args: argparse.Namespace) -> None:
     from cmmc_xl.api import files
     from cmmc_xl.workflow.own_total import start
 
-    result = files.changed(args.file, lambda host: start(host, args.total), args.out)
+    result = files.changed(args.file, lambda host: start(host, args.total, args.progress), args.out)
     if args.json:
         _say(*result.notices)
         print(json.dumps(_records(result), default=_shown))
@@ -127,7 +129,7 @@ def _refresh(args: argparse.Namespace) -> int:
     def one(path: Path) -> None:
         from cmmc_xl.api import files
 
-        result = files.refreshed(path, args.out, args.add, args.redraw)
+        result = files.refreshed(path, args.out, args.add, args.redraw, args.progress)
         if args.json or many:
             _say(*result.notices)
         if args.json:
@@ -201,7 +203,11 @@ def _deck(args: argparse.Namespace) -> None:
 def _pool(args: argparse.Namespace) -> None:
     from cmmc_xl.workflow.pool import pool
 
-    print(*pool(_expanded(args.files), args.out).headline, f"Wrote {args.out}.", sep="\n")
+    print(
+        *pool(_expanded(args.files), args.out, args.progress).headline,
+        f"Wrote {args.out}.",
+        sep="\n",
+    )
 
 
 def _install(args: argparse.Namespace) -> None:
@@ -340,7 +346,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parsers()[0].parse_args(argv)
     _start_quickly()
     try:
-        return _guarded(args.run, args)
+        # A caller in Python has its own streams, and expects only results on them.
+        with ticking(QUIET_SECONDS if argv is None else threading.TIMEOUT_MAX) as args.progress:
+            return _guarded(args.run, args)
     except KeyboardInterrupt:
         _say("Stopped.")
         return 130

@@ -38,9 +38,13 @@ def changed(path: Path, action: Callable[[Host], T], out: Path | None = None) ->
 
 
 def refreshed(
-    path: Path, out: Path | None = None, add: Sequence[str] = (), redraw: bool = False
+    path: Path,
+    out: Path | None = None,
+    add: Sequence[str] = (),
+    redraw: bool = False,
+    progress: Callable[[str], object] = lambda step: None,
 ) -> workflow.Refreshed:
-    return changed(path, lambda host: workflow.refresh(host, add, redraw=redraw), out)
+    return changed(path, lambda host: workflow.refresh(host, add, progress, redraw), out)
 
 
 def refresh(

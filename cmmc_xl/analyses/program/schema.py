@@ -37,7 +37,7 @@ from cmmc_xl.inputs.declare import (
 from cmmc_xl.inputs.typed import BadValue, key, quote, shown
 
 MAX_ROWS = 3_000
-MAX_LINKED = 500
+MAX_LINKED = 300
 """Rows that have a From or are in Correlations, which take a full matrix."""
 MAX_DRAWS = 50_000_000
 """Rows, risks and implied parents, times trials."""
@@ -264,7 +264,7 @@ CORRELATIONS = TableSpec(
     "Correlations",
     "Optional. Set the pairs that should not have the default correlation, or paste a matrix.",
     [FIRST, SECOND, CORRELATION, REASON],
-    limit=125_000,
+    limit=45_000,
     unpivot=as_pairs,
 )
 

@@ -28,6 +28,8 @@ Pairs: TypeAlias = Mapping[tuple[str, str], float]
 _FACTOR = ""
 """The name of the common factor."""
 _BLOCK = 192
+_MOST_REMOVED = 2 * _BLOCK
+"""Later rows lose their chance correlation with only so many. Among thousands, it averages out."""
 _MOST_IN_DOUBLE_PRECISION = 1_000 * 2**14
 """Only the scores' ranks are used, and single precision halves the memory and time of many."""
 
@@ -95,9 +97,9 @@ def _whiten(scores: Floats) -> None:
     count, trials = scores.shape
     scores -= scores.mean(axis=1, keepdims=True)
     if 2 * count <= trials:
-        # Block Gram-Schmidt gives the same rows, and never holds the whole correlation matrix.
+        # Block Gram-Schmidt never holds the whole correlation matrix.
         for start in range(0, count, _BLOCK):
-            done, block = scores[:start], scores[start : start + _BLOCK]
+            done, block = scores[: min(start, _MOST_REMOVED)], scores[start : start + _BLOCK]
             block -= (block @ done.T / trials) @ done
             block[:] = np.linalg.inv(np.linalg.cholesky(block @ block.T / trials)) @ block
 

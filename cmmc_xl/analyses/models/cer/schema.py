@@ -21,6 +21,7 @@ from cmmc_xl.inputs.declare import (
 )
 from cmmc_xl.inputs.typed import BadValue, key, quote, shown
 
+MAX_PROGRAMS = 2_000
 MAX_DRIVERS = 20
 OWN_DATA = "CER data"
 
@@ -77,12 +78,14 @@ DATA = TableSpec(
     "Give each past program's cost, and a column for each driver, such as weight.",
     [PAST_PROGRAM, COST, PRICE_YEAR, INCLUDE, NOTE],
     others="one column per driver",
+    limit=MAX_PROGRAMS,
 )
 INPUTS = TableSpec(
     "CER inputs",
     "Give the drivers of each program to estimate. Only the drivers with a column here are used.",
     [PROGRAM, INCLUDE, NOTE],
     others="one column per driver to use, headed as in CER data",
+    limit=MAX_PROGRAMS,
 )
 
 

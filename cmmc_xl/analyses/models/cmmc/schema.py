@@ -18,6 +18,7 @@ from cmmc_xl.inputs.declare import (
     choice,
 )
 
+MAX_PROJECTS = 2_000
 MAX_INDIRECT = 400
 """Pairs of a factor and a `When`."""
 MAX_DRAWS = 30_000_000
@@ -103,6 +104,7 @@ PAST = TableSpec(
     [PROJECT, SIZE, ACTUAL, PRICE_YEAR, FOUND, SLIPPED, TO_RATE, INCLUDE, NOTE],
     others="one column per factor, with the project's level",
     is_history=True,
+    limit=MAX_PROJECTS,
 )
 
 
@@ -131,4 +133,5 @@ NEW = TableSpec(
     'Give each project to estimate its size and levels. A level may be a range ("1 to 2") or "?".',
     [PROJECT, SIZE, SIZE_MIN, SIZE_MAX, BUDGET, TO_RATE, INCLUDE],
     others='one column per factor, with a level, a range ("1 to 2") or "?"',
+    limit=MAX_PROJECTS,
 )

@@ -3,6 +3,7 @@
 Its blocks keep their size whatever the workbook has, so that it always prints on one page.
 """
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from cmmc_xl.analyses.core.phrases import counted
 from cmmc_xl.analyses.core.settings import TITLE
 from cmmc_xl.analyses.core.subjects import Subject, focus_of, leading_subject, models_in
 from cmmc_xl.analyses.core.summary import summary_of
-from cmmc_xl.analyses.reports.brief.content import MOST_YEARS, Brief, SidePanel, brief_of
+from cmmc_xl.analyses.reports.brief.content import MOST_YEARS, Brief, PanelLine, SidePanel, brief_of
 from cmmc_xl.analyses.reports.record import RECORD
 from cmmc_xl.cells.values import Value
 from cmmc_xl.inputs.reader import Inputs
@@ -22,6 +23,7 @@ _TILE_SPAN = 3
 _PANEL_ROWS = 23
 _LONGEST_BAR = 9
 _LONGEST_LABEL = 38
+_LONGEST_LINE = 78
 _LINKS = 7
 _CAUTION_CHARACTERS = 720
 _EVIDENCE_CHARACTERS = 540
@@ -47,12 +49,13 @@ def _page(inputs: Inputs, subject: Subject, details: Sequence[str]) -> Page:
     summary = brief.summary
     is_brief = subject == leading_subject(inputs)
     name = "Brief" if is_brief else f"{subject.model.noun}Focus"
+    panels, decisions = _with_decisions(brief)
     blocks: list[Block] = [
         text("A5:U5", brief.finding, "finding", "finding"),
         text("A6:U6", summary.estimate.tie_out() or None, "note", "tieOut"),
         plots.tiles(summary.tiles, "A7", _TILE_SPAN),
-        _panels(brief.panels),
-        *_years(brief),
+        _panels(panels),
+        *_years(brief, decisions),
         *_paragraph("cautions", 38, "Cautions", _cautions(brief.cautions)),
         *_paragraph("evidence", 40, "Do such ranges hold?", _evidence(brief.evidence)),
         _links(details),
@@ -73,6 +76,15 @@ def _page(inputs: Inputs, subject: Subject, details: Sequence[str]) -> Page:
     return page
 
 
+def _with_decisions(brief: Brief) -> tuple[list[SidePanel], str]:
+    """They go beside the charts if there is room. If not, they come second, for under the years."""
+    lines = [PanelLine(line) for line in textwrap.wrap(brief.decisions, _LONGEST_LINE)]
+    panels = [*brief.panels, SidePanel("For the decision", lines)]
+    if lines and sum(len(panel.lines) + 2 for panel in panels) <= _PANEL_ROWS + 1:
+        return panels, ""
+    return [*brief.panels], brief.decisions
+
+
 def _panels(panels: Sequence[SidePanel]) -> Cells:
     """Columns N to V: a label, a figure, a bar, and beside the printed page the row's look."""
     rows: list[list[Value]] = []
@@ -80,7 +92,7 @@ def _panels(panels: Sequence[SidePanel]) -> Cells:
         longest = max(abs(line.size) for line in panel.lines) or 1
         rows.append([panel.heading, *[None] * 7, "heading"])
         for line in panel.lines:
-            label = plots.short(line.label, _LONGEST_LABEL)
+            label = plots.short(line.label, _LONGEST_LABEL if line.figure else _LONGEST_LINE)
             look = "total" if line.total else None
             block = "█" if line.size > 0 else "░"
             bar = " " + block * round(_LONGEST_BAR * abs(line.size) / longest)
@@ -92,12 +104,12 @@ def _panels(panels: Sequence[SidePanel]) -> Cells:
     return Cells("panels", rows, "N10", styles, rules)
 
 
-def _years(brief: Brief) -> list[Block]:
+def _years(brief: Brief, decisions: str) -> list[Block]:
     heading, lines = brief.years or (None, [])
     padding = [None] * (_COLUMNS - len(lines))
     labels = [*(line.label for line in lines), *padding]
     figures = [*(line.figure for line in lines), *padding]
-    under = "\n".join(filter(None, [brief.appropriations, brief.decisions]))
+    under = "\n".join(filter(None, [brief.appropriations, decisions]))
     rules = [Rule('=A$35="Total"', "bold"), Rule('=AND(ROW()=35,A$35<>"")', "chosen")]
     return [
         text("A34", heading, "heading", "yearsHeading"),

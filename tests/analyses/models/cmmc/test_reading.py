@@ -300,7 +300,7 @@ def test_attaching_keeps_plain_sheets_in_use(tmp_path, capsys, clean):
     [
         ({"factors": 201}, "limit is 200"),
         ({"experts": 101}, "limit is 100"),
-        ({"past": 5001}, "limit is 5,000"),
+        ({"past": 2001}, "limit is 2,000"),
     ],
 )
 def test_input_past_a_limit_is_refused(size, words):

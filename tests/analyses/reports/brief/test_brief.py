@@ -14,6 +14,7 @@ from cmmc_xl.analyses.reports.brief.pages import summary_pages
 from cmmc_xl.analyses.reports.changes.baseline import baseline_page
 from tests.support.pages import scripted
 from tests.support.program import example, inputs_of, on_file, row, settings, three, workbook
+from tests.support.results import Results
 
 
 def blocks(tables, cautions=()):
@@ -95,3 +96,10 @@ def test_the_labels_on_an_s_curve_never_collide(chances):
     heights = sorted(line.table.rows[1][1] for line in lines)
     assert 0 < heights[0] < heights[-1] < 1
     assert all(b - a > 0.079 for a, b in pairwise(heights))
+
+
+def test_decisions_stand_beside_the_charts_while_there_is_room(tmp_path):
+    results = Results(workbook(tmp_path, "lifecycle"))
+    beside = " ".join(line[0] or "" for line in results.cells("panels"))
+    assert 'the lowest is "Drop the last lot": its P80 is' in beside
+    assert "Drop the last lot" not in results.text("appropriations")
