@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -42,6 +42,9 @@ if TYPE_CHECKING:
 MOST_GROUPS = 150_000
 """In one run, how often formulas may be calculated for a group of trials on its own."""
 
+Edges: TypeAlias = Callable[[int, int], tuple[int, int, int, int]]
+"""A range's top, left, bottom and right, from the row and column of the formula that names it."""
+
 _WHOLE_COLUMN = 65_535
 _MOST_CELLS_CACHED = 4_000_000
 
@@ -51,8 +54,8 @@ class CompiledFormula:
     """A compiled formula, which serves all copies of it."""
 
     run: Callable[[Calculation], Result]
-    reads: list[tuple[Sheet, Callable[[int, int], tuple[int, int, int, int]]]]
-    """The ranges that its text names, each as a function of the formula's row and column."""
+    reads: list[tuple[Sheet, Edges]]
+    """The ranges that its text names, each once."""
     tree: Node = field(default=Constant(None))
     reaches: bool = False
     """Whether it also reads ranges that it works out, as OFFSET does."""
@@ -79,8 +82,6 @@ class Step:
     """Whether it fills only its own cell."""
     catches: int = 0
     """How many errors IFERROR and the like meet with the saved values."""
-    has_reached: bool = False
-    """Whether `reads` has the ranges that it works out, as the workbook stands."""
 
 
 class PendingError(Exception):
@@ -115,6 +116,7 @@ class Calculation:
         self.sheet: Sheet
         self.row = self.column = self._groups = self._cached_cells = 0
         self._taken: list[Array] = []
+        self._reaching: dict[Step, tuple[Value, Any]] = {}
         self._constant_ranges: dict[tuple[Sheet, int, int, int, int], Range] = {}
 
     def close(self) -> None:
@@ -125,6 +127,7 @@ class Calculation:
     def forget(self) -> None:
         """Drop what was worked out from cells whose values have since been changed."""
         self.remembered.clear()
+        self._reaching.clear()
         self._constant_ranges, self._cached_cells = {}, 0
 
     def grid(self, sheet: Sheet) -> Array:
@@ -231,6 +234,17 @@ class Calculation:
                     cause = f"It needs {problem.where}, which has no saved value. {problem.cause}"
                     raise UnsupportedError(cause, problem.remedy) from None
 
+    def recalculated(self, step: Step) -> Value:
+        """A step's value, which is not stored. The ranges that it works out join its `reads`."""
+        if step in self._reaching:  # Each search needs those ranges, and the check its value.
+            value, self.catches = self._reaching[step]
+            return value
+        value = self.patiently(step.place, lambda _: self.evaluate(step))
+        if step.formula.reaches:
+            step.reads += [box for box in dict.fromkeys(self.reached) if box not in step.reads]
+            self._reaching[step] = value, self.catches
+        return value
+
     def is_pending(self, place: Place) -> bool:
         sheet, row, column = place
         return kind_of(self.grid(sheet).item(row, column)) == UNKNOWN
@@ -263,7 +277,10 @@ class Calculation:
         self.sheet, self.row, self.column = step.place
         self.catches, self.reached = 0, []
         try:
-            return self.fitted(step, step.formula.run(self))  # type: ignore[no-any-return]
+            result = step.formula.run(self)
+            if type(result) is float and result == result and step.single:
+                return result
+            return self.fitted(step, result)  # type: ignore[no-any-return]
         except DivergenceError as divergence:
             labels = divergence.labels
         except RecursionError:  # Each case of IFS that splits the trials is a level too.

@@ -26,7 +26,9 @@ from cmmc_xl.formulas.values import (
     Value,
     as_array,
     bits,
+    bits_of,
     decode,
+    kind_of,
     kinds,
 )
 from cmmc_xl.formulas.workbook import Workbook
@@ -46,14 +48,12 @@ class Checker:
         self._book = book
         self.checked = 0
         self.mismatches: dict[Step, Problem] = {}
-        self._values: dict[Step, Value] = {}
 
     def recalculate(self, step: Step) -> Value:
         """A step's value from the saved values."""
         saved = self._book.shown
-        value: Value = saved.patiently(step.place, lambda _: saved.evaluate(step))
+        value = saved.recalculated(step)
         step.catches = int(saved.catches)
-        self._values[step] = value
         return value
 
     def check(self, step: Step) -> None:
@@ -69,10 +69,11 @@ class Checker:
             return
         if (ours := self._value(step)) is None:
             return  # The run will meet this too, if it matters.
-        held = saved.grid(sheet)[step.box.slices]
-        if type(ours) is float and ours == theirs:
+        if _is_plainly_alike(ours, theirs):
             self.checked += 1
-        elif step.formula.draws and draws_in(step.formula.tree):
+            return
+        held = saved.grid(sheet)[step.box.slices]
+        if step.formula.draws and draws_in(step.formula.tree):
             self._compare_static(step, as_array(ours)[:, :, 0], held)
         elif not (step.formula.draws and (_lacks_add_in(ours) | _lacks_add_in(theirs)).any()):
             self._compare(step, as_array(ours)[:, :, 0], held)
@@ -89,7 +90,7 @@ class Checker:
         if step in saved.stored or (theirs != theirs and saved.is_pending(step.place)):
             return False
         ours = self._value(step)
-        if ours is None or (type(ours) is float and abs(ours - theirs) <= TOLERANCE * abs(theirs)):
+        if ours is None or _is_plainly_alike(ours, theirs):
             return False
         given, held = as_array(ours)[:, :, 0], saved.grid(sheet)[step.box.slices]
         if iterated and np.allclose(given, held, _CONVERGED, _CONVERGED):
@@ -97,13 +98,10 @@ class Checker:
         return bool(self._differences(step, given, held).any())
 
     def _value(self, step: Step) -> Value | None:
-        """What `recalculate` gives, if it can. It is not kept."""
         try:
-            return self._values[step] if step in self._values else self.recalculate(step)
+            return self.recalculate(step)
         except UnsupportedError:
             return None
-        finally:
-            self._values.pop(step, None)
 
     def _compare(self, step: Step, ours: Array, theirs: Array) -> None:
         differs = self._differences(step, ours, theirs)
@@ -170,6 +168,15 @@ class Checker:
             smooth = change <= 1e3 * TOLERANCE * largest
             explained |= agree(perturbed, theirs) | smooth & (np.abs(theirs - ours) <= 2 * change)
         return np.asarray(explained)
+
+
+def _is_plainly_alike(ours: Value, theirs: float) -> bool:
+    """Whether one cell's number, text or logical value agrees, as nearly all do."""
+    if type(ours) is not float:
+        return False
+    if ours == ours:
+        return abs(ours - theirs) <= TOLERANCE * abs(theirs)
+    return bits_of(ours) == bits_of(theirs) and kind_of(ours) != ERROR
 
 
 def agree(ours: Array, theirs: Array) -> Array:

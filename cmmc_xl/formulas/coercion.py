@@ -16,6 +16,7 @@ from cmmc_xl.formulas.values import (
     aligned,
     all_numbers,
     bits,
+    bits_of,
     boxed,
     decode,
     encode,
@@ -165,6 +166,10 @@ def _converted(value: Value, convert: Callable[[float], float]) -> Value:
         return value.astype(float)
     if all_numbers(value):
         return value
+    others = np.isnan(value)
+    first = value.item(others.argmax())
+    if np.array_equal(others, bits(value) == bits_of(first)):  # Such as "" in some trials.
+        return np.where(others, each_distinct(convert, [first]), value)
     result = np.where(bits(value) == bits(BLANK), 0.0, value)
     if (others := np.isnan(result)).any():
         result[others] = each_distinct(convert, [value[others]])

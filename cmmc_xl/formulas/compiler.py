@@ -11,7 +11,7 @@ from cmmc_xl.formulas import risk_compiler, risk_syntax
 from cmmc_xl.formulas.blocks import (
     Union,
 )
-from cmmc_xl.formulas.calculation import Calculation, CompiledFormula
+from cmmc_xl.formulas.calculation import Calculation, CompiledFormula, Edges
 from cmmc_xl.formulas.closures import (
     Code,
     Mode,
@@ -29,7 +29,7 @@ from cmmc_xl.formulas.operators import OPERATORS, joined, snapping
 from cmmc_xl.formulas.parser import DEEPEST, too_deep
 from cmmc_xl.formulas.range_operators import RANGE_OPERATORS
 from cmmc_xl.formulas.scope import Scope
-from cmmc_xl.formulas.sheet import Place
+from cmmc_xl.formulas.sheet import Place, Sheet
 from cmmc_xl.formulas.signals import UnsupportedError
 from cmmc_xl.formulas.syntax import (
     ArrayConstant,
@@ -64,6 +64,7 @@ class Compiler:
     def __init__(self, book: Workbook, place: Place, arrays: bool) -> None:
         self.scope, self._book, self._arrays = Scope(book, place), book, arrays
         self._formula = CompiledFormula(lambda _: 0.0, [])
+        self._reads: dict[tuple[Sheet, Reference], Edges] = {}
         self._variables: dict[str, object] = {}
         self._depth = self._nodes = self._within_names = 0
         self._applying = False
@@ -75,6 +76,7 @@ class Compiler:
             isinstance(tree, Call) and tree.name == "TRANSPOSE"
         )
         self._formula.run = self._compile(tree, Mode(self._arrays, not (self._arrays and copies)))
+        self._formula.reads = [(sheet, at) for (sheet, _), at in self._reads.items()]
         if self._formula.statistic and not risk_syntax.draws_in(tree):
             self._formula.draws = False  # RiskOutput must not make it be calculated again.
         return self._formula
@@ -160,7 +162,7 @@ class Compiler:
             return raising(_EXTERNAL)
         at = node.at
         if read:
-            self._formula.reads += [(sheet, at) for sheet in sheets]
+            self._reads.update(((sheet, node), at) for sheet in sheets)
         if not sheets:
             return lambda _: REF
         if len(sheets) > 1:

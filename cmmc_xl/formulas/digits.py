@@ -3,7 +3,11 @@
 That is slow to work out, and so is done only for the numbers where it could matter.
 """
 
+import math
+import sys
 from decimal import ROUND_HALF_UP, Context
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +34,27 @@ def read_where(chosen: Any, others: Any, numbers: Any, shifts: Any = 0) -> Array
     result: Array = others.astype(float)
     result[chosen] = read[places]
     return result
+
+
+@lru_cache(maxsize=4096)
+def alike(number: float) -> tuple[float, float]:
+    """The least and the greatest number that read as this one does."""
+    if number < 0:
+        low, high = alike(-number)
+        return -high, -low
+    if number == 0:
+        return 0.0, 0.0
+    read = _FIFTEEN.create_decimal_from_float(number)
+    below, above = _FIFTEEN.next_minus(read), _FIFTEEN.next_plus(read)
+    low, high = (Fraction(read) + Fraction(below)) / 2, (Fraction(read) + Fraction(above)) / 2
+    return _at_least(low), math.nextafter(_at_least(high), 0)
+
+
+def _at_least(exact: Fraction) -> float:
+    if exact > sys.float_info.max:
+        return math.inf
+    nearest = float(exact)
+    return nearest if nearest >= exact else math.nextafter(nearest, math.inf)
 
 
 def as_compared(left: Any, right: Any) -> tuple[Any, Any]:

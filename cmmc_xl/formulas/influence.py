@@ -1,21 +1,51 @@
 """Which of some groups of cells a formula depends on, directly or through other formulas."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
 import numpy as np
 
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.formulas.calculation import Step
+from cmmc_xl.formulas.marks import CellMarks, depth_first
 from cmmc_xl.formulas.sheet import Box, Place, Sheet, area_of
 from cmmc_xl.formulas.signals import UnsupportedError
 from cmmc_xl.formulas.values import Array
 from cmmc_xl.formulas.workbook import Workbook
 
 _UNSEEN = -1
+
+
+class _Sets(list[int]):
+    """A set may have too many bits for a grid, which holds its place in this list."""
+
+    def __init__(self) -> None:
+        super().__init__([0])
+        self._numbers = {0: 0}
+
+    def number(self, groups: int) -> int:
+        if groups not in self._numbers:
+            self._numbers[groups] = len(self)
+            self.append(groups)
+        return self._numbers[groups]
+
+
+def _first_marks(group_of: Mapping[Place, int], sets: _Sets, sheet: Sheet) -> Array:
+    marks: Array = sheet.has_formula * np.int32(_UNSEEN)
+    for place, group in group_of.items():
+        if place[0] is sheet:
+            marks[place[1:]] = sets.number(1 << group)
+    return marks
+
+
+def _mask_of(places: Iterable[Place], sheet: Sheet) -> Array:
+    mask = np.zeros(sheet.saved.shape, bool)
+    for place in (place for place in places if place[0] is sheet):
+        mask[place[1:]] = True
+    return mask
 
 
 class Influence:
@@ -36,30 +66,31 @@ class Influence:
         self._book, self._distrusts_opaque = book, distrusts_opaque
         self._group_of = {place: n for n, places in enumerate(groups) for place in places}
         self._constants = set(constants)
-        self._grids: dict[Sheet, Array] = {}
         self._steps: dict[Step, int] = {}
         self._boxes: dict[Box, int] = {}
-        self._is_member: dict[Sheet, Array] = {}
-        self._sets, self._numbers = [0], {0: 0}
+        self._sets = sets = _Sets()
+        self._marks = CellMarks(book, partial(_first_marks, self._group_of, sets))
+        """For each cell, the number of the set that it is in or depends on, or `_UNSEEN`."""
+        self._is_member = CellMarks(book, partial(_mask_of, self._group_of))
         self._asked: set[Box] = set()
 
     def on_cells(self, places: Iterable[Place]) -> int:
         """The groups that these cells are in, or else depend on."""
         boxes = [Box(*place, *place[1:]) for place in places]
-        self._search(step for box in boxes for step in self._unseen(box))
+        depth_first(self._marks.steps(boxes, _UNSEEN), self._visit)
         self._asked.update(boxes)
         return reduce(or_, map(self._on_box, boxes), 0)
 
     def on_formulas(self, places: Iterable[Place]) -> int:
         """The groups that these cells' own formulas depend on."""
         steps = [self._book.step(p) for p in places if p[0].has_formula.item(p[1:])]
-        self._search(steps)
+        depth_first(steps, self._visit)
         return reduce(or_, (self._steps[step] for step in steps), 0)
 
     def moved(self, formulas: Sequence[Place], group: int) -> list[Place]:
         """Those of these cells whose formulas depend on a group."""
         steps = [*map(self._book.step, formulas)]
-        self._search(steps)
+        depth_first(steps, self._visit)
         pairs = zip(formulas, steps, strict=True)
         return [place for place, step in pairs if self._steps[step] >> group & 1]
 
@@ -97,81 +128,31 @@ class Influence:
             found.update(each for each in self._members(box) if self._group_of[each] != reader)
         return found
 
-    def _search(self, steps: Iterable[Step]) -> None:
-        """Depth first, and without recursion. A formula in a cycle sees the others as unmoved."""
-        stack = [iter(steps)]
-        while stack:
-            if (step := next(stack[-1], None)) is None:
-                stack.pop()
-            elif step not in self._steps:
-                stack.append(self._visit(step))
-
     def _visit(self, step: Step) -> Iterator[Step]:
-        """Gives the precedents to visit first."""
+        """Gives the precedents to visit first. A formula in a cycle sees the others as unmoved."""
+        if step in self._steps:
+            return
         self._set(step, 0)
         if step.place in self._constants:
             return
-        if step.formula.reaches and not step.has_reached:
-            self._add_reached(step)
+        if step.formula.reaches:
+            with self._book.calculating(), suppress(UnsupportedError):
+                self._book.saved.recalculated(step)
         groups = int(step.formula.draws or (step.formula.opaque and self._distrusts_opaque))
         for box in step.reads:
             if (own := self._boxes.get(box)) is None:
-                yield from self._unseen(box)
+                yield from self._marks.steps([box], _UNSEEN)
                 own = self._on_box(box)
             groups |= own
         self._set(step, groups)
 
-    def _add_reached(self, step: Step) -> None:
-        """What OFFSET or INDIRECT reads, as the workbook stands."""
-        saved = self._book.saved
-        with self._book.calculating(), suppress(UnsupportedError):
-            saved.patiently(step.place, lambda _: saved.evaluate(step))
-            step.reads += [box for box in saved.reached if box not in step.reads]
-            step.has_reached = True
-
     def _set(self, step: Step, groups: int) -> None:
         self._steps[step] = groups
-        grid, number = self._grid(step.box.sheet), self._number(groups)
+        grid, number = self._marks[step.box.sheet], self._sets.number(groups)
         places = [step.place] if step.single else step.box.places(np.ones(step.box.shape, bool))
         for place in places:
             if place not in self._group_of:
                 grid[place[1:]] = number
-
-    def _number(self, groups: int) -> int:
-        """A set may have too many bits for a grid, which holds its place in `_sets`."""
-        if groups not in self._numbers:
-            self._numbers[groups] = len(self._sets)
-            self._sets.append(groups)
-        return self._numbers[groups]
-
-    def _grid(self, sheet: Sheet) -> Array:
-        """For each cell, the number of the set that it is in or depends on, or `_UNSEEN`."""
-        if (grid := self._grids.get(sheet)) is None:
-            grid = self._grids[sheet] = sheet.has_formula * np.int32(_UNSEEN)
-            self._is_member[sheet] = np.zeros(grid.shape, bool)
-            for place, group in self._group_of.items():
-                if place[0] is sheet:
-                    grid[place[1:]] = self._number(1 << group)
-                    self._is_member[sheet][place[1:]] = True
-        return grid
-
-    def _cell(self, box: Box) -> int:
-        try:
-            number: int = self._grid(box.sheet).item(box.top, box.left)
-        except IndexError:
-            return 0
-        return number
-
-    def _unseen(self, box: Box) -> Iterator[Step]:
-        """The formulas outside the groups that have not been met when their turn comes."""
-        if box.is_cell:
-            if self._cell(box) == _UNSEEN:
-                yield self._book.step(box[:3])
-            return
-        grid = self._grid(box.sheet)
-        for place in box.places(grid[box.slices] == _UNSEEN):
-            if grid.item(place[1:]) == _UNSEEN:
-                yield self._book.step(place)
 
     def _members(self, box: Box) -> list[Place]:
         if box.is_cell:
@@ -182,9 +163,9 @@ class Influence:
         """For one whose formulas have all been met."""
         if (found := self._boxes.get(box)) is None:
             if box.is_cell:
-                found = self._sets[self._cell(box)]
+                found = self._sets[self._marks.at(box.sheet, box.top, box.left)]
             else:
-                numbers = self._grid(box.sheet)[box.slices]
+                numbers = self._marks[box.sheet][box.slices]
                 own = set(numbers[numbers > 0].tolist())
                 found = reduce(or_, map(self._sets.__getitem__, own), 0)
             self._boxes[box] = found

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cmmc_xl.formulas.coercion import each_distinct, numbers, to_text
-from cmmc_xl.formulas.digits import as_compared
+from cmmc_xl.formulas.digits import alike, as_compared
 from cmmc_xl.formulas.values import (
     DIV0,
     EMPTY,
@@ -49,8 +49,13 @@ _CANCELLED = 8
 """A sum that is under this many units in its term's last binary place is 0."""
 
 
-def _arithmetic(quick: Callable[[Any, Any], Any], careful: Operator | None = None) -> Operator:
-    """An arithmetic operator. `careful` knows the error to give where `quick` is not finite."""
+def _arithmetic(
+    quick: Callable[[Any, Any], Any], identity: float, careful: Operator | None = None
+) -> Operator:
+    """An arithmetic operator, which leaves a number as it is with `identity` on its right.
+
+    `careful` knows the error to give where `quick` is not finite.
+    """
 
     def apply(left: Value, right: Value) -> Value:
         if type(left) is float and type(right) is float:
@@ -62,14 +67,27 @@ def _arithmetic(quick: Callable[[Any, Any], Any], careful: Operator | None = Non
         else:
             if not (_is_plain(left) and _is_plain(right)):
                 left, right = map(_as_float, aligned((left, right)))
-            if all_numbers(result := quick(left, right)):
+            is_idle = type(right) is float and right == identity
+            if all_numbers(result := left if is_idle else quick(left, right)):
                 return result  # type: ignore[no-any-return]
-            if is_array(result) and result.shape[2] >= _MANY_TRIALS:
+            if is_array(result) and result.shape[2] >= _MANY_TRIALS and not is_idle:
                 return _repaired(result, apply, left, right)
-        left, right = np.asarray(numbers(left)), np.asarray(numbers(right))
+        left, right = numbers(left), numbers(right)
+        if (error := _error_in_all_trials(left, right)) is not None:
+            return error
+        left, right = np.asarray(left), np.asarray(right)
         return settled((careful or quick)(left, right), left, right)
 
     return apply
+
+
+def _error_in_all_trials(left: Value, right: Value) -> float | None:
+    """Of two numbers or errors, the first error, if it is a constant and neither is an array."""
+    if is_array(left) or is_array(right):
+        return None
+    if type(left) is float and left != left:
+        return left
+    return right if type(right) is float and right != right and all_numbers(left) else None
 
 
 def _repaired(result: Array, apply: Operator, left: Value, right: Value) -> Array:
@@ -121,7 +139,7 @@ def snapped(total: Value, term: Value) -> Value:
     if isinstance(term, float):
         if not term:
             return total
-    elif term.shape != np.shape(total) or term.dtype == bool:
+    elif term is total or term.shape != np.shape(total) or term.dtype == bool:
         return total
     if not (np.abs(total) < np.abs(term) * (_CANCELLED * math.ulp(1))).any():
         return total
@@ -144,7 +162,7 @@ NUMBER_TESTS = {
     ">": _to_fifteen_digits(operator.gt),
     ">=": _to_fifteen_digits(operator.ge),
 }
-_equal, _unequal, _less = NUMBER_TESTS["="], NUMBER_TESTS["<>"], NUMBER_TESTS["<"]
+_equal, _unequal = NUMBER_TESTS["="], NUMBER_TESTS["<>"]
 
 
 def sort_keys(*values: Value) -> list[Array]:
@@ -184,15 +202,32 @@ def collation(text: str) -> tuple[str, str]:
     return "".join(f"{c.isalnum() + c.isalpha()}{c}" for c in text if c not in "-'"), text
 
 
-def _decided(test: Callable[[Value, Value], Any], left: Value, right: Value) -> Value | None:
-    """Compare a vector of numbers with a constant, by its bounds alone if it is beyond them."""
+_WITH_CONSTANT: dict[str, Callable[[Any, float, float], Any]] = {
+    "=": lambda vector, low, high: (vector >= low) & (vector <= high),
+    "<>": lambda vector, low, high: (vector < low) | (vector > high),
+    "<": lambda vector, low, _: vector < low,
+    "<=": lambda vector, _, high: vector <= high,
+    ">": lambda vector, _, high: vector > high,
+    ">=": lambda vector, low, _: vector >= low,
+}
+"""From the least and the greatest number that read as the constant does."""
+_REVERSED = str.maketrans("<>", "><")
+
+
+def _with_constant(symbol: str, left: Value, right: Value) -> Value | None:
+    """Compare a vector of numbers with a number, by its bounds alone if it is beyond them."""
     vector, constant = (right, left) if type(left) is float else (left, right)
     if type(constant) is not float or isinstance(vector, float) or vector.ndim != 1:
         return None
-    low, high = bounds(vector)
-    if _less(constant, low) or _less(high, constant):
-        return TRUE if (test(constant, low) if vector is right else test(low, constant)) else FALSE
-    return test(left, right) if math.isfinite(low + constant) else None
+    least, greatest = bounds(vector)
+    if not math.isfinite(least + constant):
+        return None
+    is_reversed = vector is right and symbol != "<>"
+    test = _WITH_CONSTANT[symbol.translate(_REVERSED) if is_reversed else symbol]
+    low, high = alike(constant)
+    if high < least or greatest < low:
+        return TRUE if test(least, low, high) else FALSE
+    return test(vector, low, high)  # type: ignore[no-any-return]
 
 
 def _holds_text(left: Value, right: Value) -> Array | None:
@@ -203,17 +238,21 @@ def _holds_text(left: Value, right: Value) -> Array | None:
     return None if highest_kind(values) == ERROR or not to_text(text) else is_text(values, text)
 
 
-def _comparison(test: Callable[[Value, Value], Any]) -> Operator:
+def _comparison(symbol: str) -> Operator:
+    test = NUMBER_TESTS[symbol]
+
     def apply(left: Value, right: Value) -> Value:
         if type(left) is float and type(right) is float:
             if left == left and right == right:
                 return TRUE if test(left, right) else FALSE
-            if kind_of(left) == kind_of(right) == TEXT:
+            if ERROR in (first_kind := kind_of(left), second_kind := kind_of(right)):
+                return left if first_kind == ERROR else right
+            if first_kind == second_kind == TEXT:
                 one, other = collation(to_text(left)), collation(to_text(right))
                 return TRUE if test(float(one > other), float(other > one)) else FALSE
         else:
             left, right = boxed(left), boxed(right)
-            if (known := _decided(test, left, right)) is not None:
+            if (known := _with_constant(symbol, left, right)) is not None:
                 return known
             if test in (_equal, _unequal) and (same := _holds_text(left, right)) is not None:
                 return same if test is _equal else ~same
@@ -223,9 +262,9 @@ def _comparison(test: Callable[[Value, Value], Any]) -> Operator:
                 return test(left, right)  # type: ignore[no-any-return]
         # A blank is the 0, the empty text or the FALSE of whatever it is compared with.
         first, second = kinds(left), kinds(right)
-        alike = (first == second) | (first == EMPTY) | (second == EMPTY)
+        same_kind = (first == second) | (first == EMPTY) | (second == EMPTY)
         keys = _identities if test in (_equal, _unequal) else sort_keys
-        result = np.where(alike, test(*keys(left, right)), test(first, second))
+        result = np.where(same_kind, test(*keys(left, right)), test(first, second))
         return settled(result, left, right)
 
     return apply
@@ -242,11 +281,11 @@ def joined(values: Sequence[Value]) -> Value:
 
 
 OPERATORS: dict[str, Operator] = {
-    "+": _arithmetic(operator.add),
-    "-": _arithmetic(operator.sub),
-    "*": _arithmetic(operator.mul),
-    "/": _arithmetic(operator.truediv, _quotient),
-    "^": _arithmetic(_quick_power, _power),
+    "+": _arithmetic(operator.add, 0),
+    "-": _arithmetic(operator.sub, 0),
+    "*": _arithmetic(operator.mul, 1),
+    "/": _arithmetic(operator.truediv, 1, _quotient),
+    "^": _arithmetic(_quick_power, 1, _power),
     "&": lambda left, right: joined((left, right)),
-    **{symbol: _comparison(test) for symbol, test in NUMBER_TESTS.items()},
+    **{symbol: _comparison(symbol) for symbol in NUMBER_TESTS},
 }

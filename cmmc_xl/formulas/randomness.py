@@ -13,14 +13,15 @@ from cmmc_xl.engine.ranges.at_risk_names import EXCEL
 from cmmc_xl.formulas.calculation import Step
 from cmmc_xl.formulas.checking import agree
 from cmmc_xl.formulas.compiler import Compiler
+from cmmc_xl.formulas.marks import CellMarks, depth_first
 from cmmc_xl.formulas.risk_syntax import draws_in
-from cmmc_xl.formulas.sheet import Box, Place, Sheet
+from cmmc_xl.formulas.sheet import Box, Place
 from cmmc_xl.formulas.signals import UnsupportedError
 from cmmc_xl.formulas.syntax import Call
-from cmmc_xl.formulas.values import ERROR, Array, as_array, kinds
+from cmmc_xl.formulas.values import ERROR, as_array, kinds
 from cmmc_xl.formulas.workbook import Workbook
 
-_FIXED, _RANDOM, _UNSEEN = range(3)
+_FIXED, _RANDOM, _UNSEEN = range(1, 4)
 
 
 def _has_a_call(step: Step) -> bool:
@@ -37,7 +38,7 @@ class Randomness:
 
     def __init__(self, book: Workbook) -> None:
         self._book = book
-        self._marks: dict[Sheet, Array] = {}
+        self._marks = CellMarks(book, lambda sheet: sheet.has_formula * np.int8(_UNSEEN))
         self._settled: set[Box] = set()
         self._has_any = False
 
@@ -45,16 +46,11 @@ class Randomness:
         """Put these cells, and all that they read, at their point values. It does not recurse."""
         boxes = [Box(*place, *place[1:]) for place in places]
         with self._book.calculating():
-            stack = [self._marked(boxes, _UNSEEN)]
-            while stack:
-                if (step := next(stack[-1], None)) is None:
-                    stack.pop()
-                else:
-                    stack.append(self._visit(step))
+            depth_first(self._marks.steps(boxes, _UNSEEN), self._visit)
 
     def is_random(self, place: Place) -> bool:
         """For a cell that has been settled."""
-        return any(self._marked([Box(*place, *place[1:])], _RANDOM))
+        return any(self._marks.steps([Box(*place, *place[1:])], _RANDOM))
 
     def shows_a_draw(self, cell: Area) -> bool:
         """Whether a settled cell may show other than its point value, as any with RAND may."""
@@ -69,12 +65,12 @@ class Randomness:
         cells = [*places]
         self.settle(cells)
         boxes = [Box(*place, *place[1:]) for place in cells]
-        found = dict.fromkeys(self._marked(boxes, _RANDOM))
+        found = dict.fromkeys(self._marks.steps(boxes, _RANDOM))
         waiting, seen = [*found], set(boxes)
         while waiting:
             reads = [box for box in waiting.pop().reads if box not in seen]
             seen.update(reads)
-            for step in self._marked(reads, _RANDOM):
+            for step in self._marks.steps(reads, _RANDOM):
                 if step not in found and step.place not in stops:
                     found[step] = None
                     waiting.append(step)
@@ -106,7 +102,7 @@ class Randomness:
         """RAND may have a cell of its own."""
         if _calls_rand(step):
             return True
-        trees = (each.formula.tree for each in self._marked(step.reads, _RANDOM))
+        trees = (each.formula.tree for each in self._marks.steps(step.reads, _RANDOM))
         return any(isinstance(tree, Call) and tree.name == "RAND" for tree in trees)
 
     def _fixed_behind(self, boxes: Sequence[Box], is_by_hand: bool) -> set[Place]:
@@ -119,50 +115,26 @@ class Randomness:
                 continue
             seen.add(box)
             found.update(box.places(~box.sheet.has_formula[box.slices]))
-            for step in self._marked([box], _FIXED):
+            for step in self._marks.steps([box], _FIXED):
                 found.add(step.place)
                 waiting += step.reads
         return found
 
-    def _grid(self, sheet: Sheet) -> Array:
-        """Each formula's mark, and -1 for other cells."""
-        if sheet not in self._marks:
-            self._marks[sheet] = np.where(sheet.has_formula, np.int8(_UNSEEN), np.int8(-1))
-        return self._marks[sheet]
-
-    def _marked(self, boxes: Iterable[Box], mark: int) -> Iterator[Step]:
-        """The formulas that still have this mark when their turn comes."""
-        for box in boxes:
-            marks = self._grid(box.sheet)
-            if box.is_cell:
-                places = [box[:3]] if box.sheet.is_formula(box.top, box.left) else []
-            else:
-                places = box.places(marks[box.slices] == mark)
-            for place in places:
-                if marks.item(place[1:]) == mark:
-                    yield self._book.step(place)
-
     def _visit(self, step: Step) -> Iterator[Step]:
         """Gives the precedents to visit first. A formula in a cycle sees the others as fixed."""
-        marks = self._grid(step.box.sheet)
-        marks[step.box.slices] = _FIXED
+        self._marks.put(step, _FIXED)
+        known = len(step.reads)
         if boxes := [box for box in step.reads if box not in self._settled]:
-            yield from self._marked(boxes, _UNSEEN)
+            yield from self._marks.steps(boxes, _UNSEEN)
             self._settled.update(boxes)
-        if step.formula.reaches and self._point_value(step) is not None:
-            step.reads += [box for box in self._book.saved.reached if box not in step.reads]
-            step.has_reached = not self._has_any  # A point value may yet move them.
-            yield from self._marked(step.reads, _UNSEEN)
-        if _has_a_call(step) or (self._has_any and any(self._marked(step.reads, _RANDOM))):
+        if step.formula.reaches:
+            with suppress(UnsupportedError):
+                self._book.saved.recalculated(step)
+            yield from self._marks.steps(step.reads[known:], _UNSEEN)
+        if _has_a_call(step) or (self._has_any and any(self._marks.steps(step.reads, _RANDOM))):
             self._has_any = True
-            marks[step.box.slices] = _RANDOM
+            self._marks.put(step, _RANDOM)
             self._take_point_value(step)
-
-    def _point_value(self, step: Step) -> Array | None:
-        saved = self._book.saved
-        with suppress(UnsupportedError):
-            return as_array(saved.patiently(step.place, lambda _: saved.evaluate(step)))[:, :, 0]
-        return None
 
     def _take_point_value(self, step: Step) -> None:
         """A formula that is at fault keeps its saved value, so that the run can name its cause."""
@@ -170,8 +142,11 @@ class Randomness:
         if saved.is_pending(step.place):
             saved.settle([step.place])
             return
-        point = self._point_value(step)
-        if point is None or agree(point, step.box.sheet.saved[step.box.slices]).all():
+        try:
+            point = as_array(saved.recalculated(step))[:, :, 0]
+        except UnsupportedError:
+            return
+        if agree(point, step.box.sheet.saved[step.box.slices]).all():
             return
         if step.place not in saved.invalid or not (kinds(point) == ERROR).any():
             self._book.overwrite(step.box, point)

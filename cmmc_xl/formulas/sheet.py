@@ -121,6 +121,8 @@ class Box(NamedTuple):
 
     def places(self, chosen: Array) -> list[Place]:
         """The cells that a mask of this rectangle chooses."""
-        rows, columns = np.nonzero(chosen)
+        if not np.count_nonzero(chosen):  # Most searches find none, and this is far quicker.
+            return []
+        rows, columns = chosen.nonzero()
         pairs = zip(rows.tolist(), columns.tolist(), strict=True)
         return [(self.sheet, self.top + down, self.left + across) for down, across in pairs]

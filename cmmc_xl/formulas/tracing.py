@@ -4,6 +4,7 @@ It is a depth-first search backwards from the outputs. A range is searched as on
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from operator import itemgetter
 
 import numpy as np
@@ -11,16 +12,30 @@ import numpy as np
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.formulas.calculation import Step
 from cmmc_xl.formulas.checking import Checker
+from cmmc_xl.formulas.marks import CellMarks, depth_first
 from cmmc_xl.formulas.risk import RiskCall, calls_at
 from cmmc_xl.formulas.sheet import Box, Place, Sheet, area_of
 from cmmc_xl.formulas.signals import UnsupportedError
-from cmmc_xl.formulas.values import Array
+from cmmc_xl.formulas.values import Array, highest
 from cmmc_xl.formulas.workbook import Workbook
 
 MOST_FORMULAS = 250_000
 
 FIXED, VARYING, OPEN, UNSEEN = range(4)
 """What is known of a cell. An open one is a formula whose precedents are being searched."""
+
+
+def _first_marks(uncertain: Collection[Place], sheet: Sheet) -> Array:
+    if sheet.concealed:
+        raise refusal(
+            area_of((sheet, 1, 1)),
+            "This sheet is protected, and may hide formulas that the outputs depend on.",
+            "Choose Review > Unprotect Sheet, and try again.",
+        )
+    marks: Array = sheet.has_formula * np.int8(UNSEEN)
+    for place in (place for place in uncertain if place[0] is sheet):
+        marks[place[1:]] = VARYING
+    return marks
 
 
 class Trace:
@@ -38,38 +53,17 @@ class Trace:
         self.varying: set[Step] = set()
         self._calls: dict[Step, list[RiskCall]] = {}
         self.roots: list[Box] = []
-        self._marks: dict[Sheet, Array] = {}
+        self.marks = CellMarks(book, partial(_first_marks, uncertain))
         self._settled: dict[Box, int] = {}
         self._undecided: list[Step] = []
-
-    def marks(self, sheet: Sheet) -> Array:
-        if (marks := self._marks.get(sheet)) is None:
-            if sheet.concealed:
-                raise refusal(
-                    area_of((sheet, 1, 1)),
-                    "This sheet is protected, and may hide formulas that the outputs depend on.",
-                    "Choose Review > Unprotect Sheet, and try again.",
-                )
-            marks = self._marks[sheet] = sheet.has_formula * np.int8(UNSEEN)
-            self._mark_uncertain(sheet)
-        return marks
-
-    def _mark_uncertain(self, sheet: Sheet) -> None:
-        for place in (place for place in self._uncertain if place[0] is sheet):
-            self._marks[sheet][place[1:]] = VARYING
 
     def mark(self, box: Box) -> int:
         """The highest mark among some cells."""
         sheet, top, left, bottom, right = box
-        if (marks := self._marks.get(sheet)) is None:
-            marks = self.marks(sheet)
         if top == bottom and left == right:
-            try:
-                return marks.item(top, left)  # type: ignore[no-any-return]
-            except IndexError:
-                return FIXED
+            return self.marks.at(sheet, top, left)
         if (mark := self._settled.get(box)) is None:
-            mark = int(np.maximum.reduce(marks[box.slices], None, initial=FIXED))
+            mark = highest(self.marks[sheet][top : bottom + 1, left : right + 1])
             if mark == VARYING:
                 self._settled[box] = mark
         return mark
@@ -78,12 +72,7 @@ class Trace:
         """Add all that these cells depend on."""
         self.roots.append(box)
         start = len(self.path)
-        stack = [self._unseen(box)] if self.mark(box) == UNSEEN else []
-        while stack:
-            if (step := next(stack[-1], None)) is None:
-                stack.pop()
-            else:
-                stack.append(self._visit(step))
+        depth_first(self.marks.steps([box], UNSEEN), self._visit)
         self._close_cycles()
         for step in self.path[start:]:
             self.checker.check(step)
@@ -101,12 +90,6 @@ class Trace:
             self._calls[step] = calls_at(self._book, step.place, step.formula.tree)
         return self._calls[step]
 
-    def _unseen(self, box: Box) -> Iterator[Step]:
-        marks = self.marks(box.sheet)
-        for place in [box[:3]] if box.is_cell else box.places(marks[box.slices] == UNSEEN):
-            if marks.item(place[1:]) == UNSEEN:
-                yield self._book.step(place)
-
     def _visit(self, step: Step) -> Iterator[Step]:
         """Gives the precedents that must be visited first."""
         if len(self.steps) >= MOST_FORMULAS:
@@ -118,14 +101,13 @@ class Trace:
         varies = formula.opaque or formula.draws
         if formula.reaches:
             try:
-                self.checker.recalculate(step)
-                step.reads += self._book.shown.reached
+                self._book.shown.recalculated(step)
             except UnsupportedError:
                 varies = True  # What it reads is not known.
         cyclic = False
         for box in step.reads:
             if (mark := self.mark(box)) == UNSEEN:
-                yield from self._unseen(box)
+                yield from self.marks.steps([box], UNSEEN)
                 mark = self.mark(box)
             varies, cyclic = varies or mark == VARYING, cyclic or mark == OPEN
         if varies:
@@ -143,12 +125,10 @@ class Trace:
         self.varying.add(step)
 
     def _set(self, step: Step, mark: int) -> None:
-        sheet, top, left, bottom, right = step.box
-        if top == bottom and left == right:
-            self._marks[sheet][top, left] = mark
-        else:
-            self._marks[sheet][step.box.slices] = mark
-            self._mark_uncertain(sheet)
+        self.marks.put(step, mark)
+        if not step.single:
+            for place in (place for place in self._uncertain if place[0] is step.box.sheet):
+                self.marks[place[0]][place[1:]] = VARYING
 
     def _close_cycles(self) -> None:
         """Formulas in or after a cycle stay open until it is known whether any of it varies."""
@@ -181,7 +161,7 @@ class Trace:
 
     def releases(self, kept: Collection[Place]) -> list[list[Step]]:
         """For each step of the path, those whose values are not needed after it."""
-        last = {sheet: np.zeros(marks.shape, np.int32) for sheet, marks in self._marks.items()}
+        last = {sheet: np.zeros(marks.shape, np.int32) for sheet, marks in self.marks.items()}
         readers = {box: n for n, step in enumerate(self.path) for box in (step.box, *step.reads)}
         for box, position in sorted(readers.items(), key=itemgetter(1)):
             last[box.sheet][box.slices] = position

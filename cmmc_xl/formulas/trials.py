@@ -72,7 +72,7 @@ class Trials(Calculation):
 
     def grid(self, sheet: Sheet) -> Array:
         if (grid := self._grids.get(sheet)) is None:
-            unknown = self._trace.marks(sheet) != FIXED
+            unknown = self._trace.marks[sheet] != FIXED
             grid = self._grids[sheet] = sheet.saved.copy()
             grid[: unknown.shape[0], : unknown.shape[1]][unknown] = PENDING
         return grid

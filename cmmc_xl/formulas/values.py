@@ -65,9 +65,13 @@ def kinds(value: Value) -> Array:
     return np.asarray(np.maximum((bits(value) >> _KIND_SHIFT) - _QUIET_NAN, 0))
 
 
+def highest(wholes: Array) -> int:
+    """Or 0 if there are none. For a small array, this is several times quicker than `max`."""
+    return wholes.item(wholes.argmax()) if wholes.size else 0
+
+
 def highest_kind(values: Array) -> int:
-    highest = int(np.maximum.reduce(values.view(np.int64), None))
-    return max((highest >> _KIND_SHIFT) - _QUIET_NAN, 0)
+    return max((highest(values.view(np.int64)) >> _KIND_SHIFT) - _QUIET_NAN, 0)
 
 
 FALSE, TRUE, BLANK, PENDING = box(LOGICAL, 0), box(LOGICAL, 1), box(EMPTY), box(UNKNOWN)

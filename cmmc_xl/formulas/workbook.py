@@ -83,6 +83,9 @@ class Workbook:
     @contextmanager
     def calculating(self) -> Iterator[None]:
         """Values have a meaning only inside this block."""
+        if CONTEXT.get(None) is self._context:
+            yield
+            return
         token, thresholds = CONTEXT.set(self._context), gc.get_threshold()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
