@@ -237,9 +237,9 @@ class Calculation:
     def recalculated(self, step: Step) -> Value:
         """A step's value, which is not stored. The ranges that it works out join its `reads`."""
         if step in self._reaching:  # Each search needs those ranges, and the check its value.
-            value, self.catches = self._reaching[step]
-            return value
-        value = self.patiently(step.place, lambda _: self.evaluate(step))
+            known, self.catches = self._reaching[step]
+            return known
+        value: Value = self.patiently(step.place, lambda _: self.evaluate(step))
         if step.formula.reaches:
             step.reads += [box for box in dict.fromkeys(self.reached) if box not in step.reads]
             self._reaching[step] = value, self.catches

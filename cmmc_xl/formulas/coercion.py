@@ -17,6 +17,7 @@ from cmmc_xl.formulas.values import (
     all_numbers,
     bits,
     bits_of,
+    blended,
     boxed,
     decode,
     encode,
@@ -169,7 +170,7 @@ def _converted(value: Value, convert: Callable[[float], float]) -> Value:
     others = np.isnan(value)
     first = value.item(others.argmax())
     if np.array_equal(others, bits(value) == bits_of(first)):  # Such as "" in some trials.
-        return np.where(others, each_distinct(convert, [first]), value)
+        return blended(others, each_distinct(convert, [first]), value)
     result = np.where(bits(value) == bits(BLANK), 0.0, value)
     if (others := np.isnan(result)).any():
         result[others] = each_distinct(convert, [value[others]])

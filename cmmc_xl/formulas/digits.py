@@ -45,9 +45,9 @@ def alike(number: float) -> tuple[float, float]:
     if number == 0:
         return 0.0, 0.0
     read = _FIFTEEN.create_decimal_from_float(number)
-    below, above = _FIFTEEN.next_minus(read), _FIFTEEN.next_plus(read)
-    low, high = (Fraction(read) + Fraction(below)) / 2, (Fraction(read) + Fraction(above)) / 2
-    return _at_least(low), math.nextafter(_at_least(high), 0)
+    neighbours = _FIFTEEN.next_minus(read), _FIFTEEN.next_plus(read)
+    below, above = ((Fraction(read) + Fraction(other)) / 2 for other in neighbours)
+    return _at_least(below), math.nextafter(_at_least(above), 0)
 
 
 def _at_least(exact: Fraction) -> float:

@@ -127,7 +127,7 @@ class Flow:
         self._read = set(map(area_of, influence.read))
         self._frozen = set(map(area_of, (*influence.opaque, *influence.constants)))
         self._models: dict[tuple[str, ...], FormulaModel] = {}
-        self._boxes = [*influence.readers]
+        self._boxes = influence.boxes
         self.statistics = influence.statistics
 
     def _read_by(self, group: Group, influence: Influence) -> int:

@@ -77,20 +77,20 @@ class Influence:
     def on_cells(self, places: Iterable[Place]) -> int:
         """The groups that these cells are in, or else depend on."""
         boxes = [Box(*place, *place[1:]) for place in places]
-        depth_first(self._marks.steps(boxes, _UNSEEN), self._visit)
+        self._search(self._marks.steps(boxes, _UNSEEN))
         self._asked.update(boxes)
         return reduce(or_, map(self._on_box, boxes), 0)
 
     def on_formulas(self, places: Iterable[Place]) -> int:
         """The groups that these cells' own formulas depend on."""
         steps = [self._book.step(p) for p in places if p[0].has_formula.item(p[1:])]
-        depth_first(steps, self._visit)
+        self._search(steps)
         return reduce(or_, (self._steps[step] for step in steps), 0)
 
     def moved(self, formulas: Sequence[Place], group: int) -> list[Place]:
         """Those of these cells whose formulas depend on a group."""
         steps = [*map(self._book.step, formulas)]
-        depth_first(steps, self._visit)
+        self._search(steps)
         pairs = zip(formulas, steps, strict=True)
         return [place for place, step in pairs if self._steps[step] >> group & 1]
 
@@ -115,6 +115,11 @@ class Influence:
         return Counter(box for step in self._steps for box in step.reads)
 
     @property
+    def boxes(self) -> list[Box]:
+        """All that has been asked about, or that the formulas met so far read."""
+        return [*self._boxes]
+
+    @property
     def read(self) -> set[Place]:
         """The cells of the later groups that something outside their own group reads."""
         if max(self._group_of.values(), default=0) == 0:
@@ -128,6 +133,10 @@ class Influence:
             found.update(each for each in self._members(box) if self._group_of[each] != reader)
         return found
 
+    def _search(self, steps: Iterable[Step]) -> None:
+        with self._book.calculating():
+            depth_first(steps, self._visit)
+
     def _visit(self, step: Step) -> Iterator[Step]:
         """Gives the precedents to visit first. A formula in a cycle sees the others as unmoved."""
         if step in self._steps:
@@ -136,7 +145,7 @@ class Influence:
         if step.place in self._constants:
             return
         if step.formula.reaches:
-            with self._book.calculating(), suppress(UnsupportedError):
+            with suppress(UnsupportedError):
                 self._book.saved.recalculated(step)
         groups = int(step.formula.draws or (step.formula.opaque and self._distrusts_opaque))
         for box in step.reads:

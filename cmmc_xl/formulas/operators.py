@@ -67,10 +67,11 @@ def _arithmetic(
         else:
             if not (_is_plain(left) and _is_plain(right)):
                 left, right = map(_as_float, aligned((left, right)))
-            is_idle = type(right) is float and right == identity
-            if all_numbers(result := left if is_idle else quick(left, right)):
+            if type(right) is float and right == identity and all_numbers(left):
+                return left
+            if all_numbers(result := quick(left, right)):
                 return result  # type: ignore[no-any-return]
-            if is_array(result) and result.shape[2] >= _MANY_TRIALS and not is_idle:
+            if is_array(result) and result.shape[2] >= _MANY_TRIALS:
                 return _repaired(result, apply, left, right)
         left, right = numbers(left), numbers(right)
         if (error := _error_in_all_trials(left, right)) is not None:
@@ -141,7 +142,8 @@ def snapped(total: Value, term: Value) -> Value:
             return total
     elif term is total or term.shape != np.shape(total) or term.dtype == bool:
         return total
-    if not (np.abs(total) < np.abs(term) * (_CANCELLED * math.ulp(1))).any():
+    is_near = np.abs(total) < abs(term) * (_CANCELLED * math.ulp(1))
+    if not np.count_nonzero(is_near) or not np.count_nonzero(is_near & (total != 0)):
         return total
     return np.where(np.abs(total) < _CANCELLED * np.spacing(np.abs(term)), 0.0, total)
 
@@ -250,6 +252,8 @@ def _comparison(symbol: str) -> Operator:
             if first_kind == second_kind == TEXT:
                 one, other = collation(to_text(left)), collation(to_text(right))
                 return TRUE if test(float(one > other), float(other > one)) else FALSE
+            if first_kind != second_kind and EMPTY not in (first_kind, second_kind):
+                return TRUE if test(float(first_kind), float(second_kind)) else FALSE
         else:
             left, right = boxed(left), boxed(right)
             if (known := _with_constant(symbol, left, right)) is not None:

@@ -15,6 +15,7 @@ from cmmc_xl.formulas.risk import RiskCall
 from cmmc_xl.formulas.sheet import Place, Sheet
 from cmmc_xl.formulas.tracing import FIXED, UNSEEN, Trace
 from cmmc_xl.formulas.values import (
+    EMPTY,
     ERROR,
     MIXED,
     PENDING,
@@ -24,7 +25,8 @@ from cmmc_xl.formulas.values import (
     all_numbers,
     box,
     collapsed,
-    kinds,
+    has_kind,
+    highest_kind,
     simplest,
     stamped,
     without_blanks,
@@ -99,7 +101,9 @@ class Trials(Calculation):
         if problem := self._trace.checker.mismatches.get(step):
             self.failed[step] = problem
             return
-        while self.trials > 1 and self._bytes_after(step) > MOST_BYTES:
+        added = 1 if step.single else math.prod(step.box.shape)
+        held = len(self.vectors) - len(self._inputs) + added
+        while self.trials > 1 and 8 * self.trials * held > MOST_BYTES:
             self._halve()
         value = self.evaluate(step)
         if self.reached:
@@ -121,10 +125,6 @@ class Trials(Calculation):
         if whole and result.grid.shape == step.box.shape:  # type: ignore[union-attr]
             return result
         return super().fitted(step, result)
-
-    def _bytes_after(self, step: Step) -> int:
-        added = 1 if step.single else math.prod(step.box.shape)
-        return 8 * self.trials * (len(self.vectors) - len(self._inputs) + added)
 
     def _halve(self) -> None:
         self.trials = -(-self.trials // 2)
@@ -157,11 +157,12 @@ class Trials(Calculation):
             self.grid(sheet)[row, column] = value
             return
         value = collapsed(value)
-        if not (clean := all_numbers(value)) and place not in self._inputs:
-            clean = all_numbers(value := collapsed(without_blanks(value)))
-        if not clean and (kinds(value) == ERROR).any():
-            self.origins.append(place)
-            value = stamped(value, len(self.origins))
+        if not (clean := all_numbers(value)) and highest_kind(np.asarray(value)) >= EMPTY:
+            if place not in self._inputs:
+                clean = all_numbers(value := collapsed(without_blanks(value)))
+            if has_kind(value, ERROR):
+                self.origins.append(place)
+                value = stamped(value, len(self.origins))
         if isinstance(value, float):
             self.grid(sheet)[row, column] = value
             return

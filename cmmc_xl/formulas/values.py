@@ -65,6 +65,11 @@ def kinds(value: Value) -> Array:
     return np.asarray(np.maximum((bits(value) >> _KIND_SHIFT) - _QUIET_NAN, 0))
 
 
+def has_kind(value: Value, kind: int) -> bool:
+    """For any kind but numbers."""
+    return bool(np.count_nonzero(bits(value) >> _KIND_SHIFT == _QUIET_NAN + kind))
+
+
 def highest(wholes: Array) -> int:
     """Or 0 if there are none. For a small array, this is several times quicker than `max`."""
     return wholes.item(wholes.argmax()) if wholes.size else 0
@@ -183,7 +188,7 @@ def decode(value: float) -> Cell:
 def boxed(value: Value) -> Value:
     if isinstance(value, float) or value.dtype != bool:
         return value
-    return simplest(np.where(value, TRUE, FALSE))
+    return simplest(blended(value, TRUE, FALSE))
 
 
 def simplest(value: Any) -> Value:
@@ -219,14 +224,24 @@ def bounds(vector: Array) -> tuple[float, float]:
     if (found := recent.get(id(vector))) is None:
         if len(recent) >= _MOST_BOUNDS:
             del recent[next(iter(recent))]
-        low, high = np.minimum.reduce(vector), np.maximum.reduce(vector)
-        found = recent[id(vector)] = vector, (float(low), float(high))
+        ends = vector.item(vector.argmin()), vector.item(vector.argmax())
+        found = recent[id(vector)] = vector, ends
     return found[1]
+
+
+def blended(truth: Array, first: Value, second: Value) -> Array:
+    """As `np.where`. It never branches, so it is five times quicker where trials differ."""
+    otherwise = bits(second)
+    chosen = np.asarray((bits(first) ^ otherwise) * truth)
+    chosen ^= otherwise
+    return chosen.view(float)
 
 
 def without_blanks(value: Value) -> Value:
     """The value with 0 for blanks, as a formula that refers to an empty cell gives."""
-    return value if all_numbers(value) else simplest(np.where(kinds(value) == EMPTY, 0.0, value))
+    if all_numbers(value) or not has_kind(value, EMPTY):
+        return value
+    return simplest(np.where(kinds(value) == EMPTY, 0.0, value))
 
 
 def is_array(value: object) -> bool:
@@ -244,7 +259,7 @@ def collapsed(value: Value) -> Value:
         return value
     first, last = value.item(0), value.item(-1)
     if first == last:
-        return value if (value != first).any() else simplest(value[:1])
+        return value if np.count_nonzero(value != first) else simplest(value[:1])
     if first != first and last != last and (bits(value) == bits_of(first)).all():
         return simplest(value[:1])
     return value
@@ -318,6 +333,6 @@ def settled(result: Any, *operands: Value) -> Value:
     if not all_numbers(value) and np.asarray(value).dtype != bool:
         value = np.where(np.isfinite(value) | (kinds(value) > NUMBER), value, NUM)
     for operand in reversed(operands):
-        if not all_numbers(operand):
-            value = np.where(kinds(operand) == ERROR, operand, boxed(simplest(value)))
+        if not all_numbers(operand) and has_kind(operand, ERROR):
+            value = blended(kinds(operand) == ERROR, operand, boxed(simplest(value)))
     return simplest(value)

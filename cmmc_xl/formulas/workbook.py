@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from string import ascii_uppercase, digits
@@ -28,6 +29,7 @@ from cmmc_xl.host import Host, Written
 
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 """A large model is many small objects that all stay in use, so searching them is wasted time."""
+_MOST_LOOKALIKES = 8
 _WITHOUT_ADDRESSES = str.maketrans("", "", ascii_uppercase + digits)
 _DATA_TABLE = UnsupportedError(
     "This cell is part of a what-if data table, which may depend on any cell.",
@@ -73,7 +75,7 @@ class Workbook:
         self._context = Context()
         self._steps: dict[Place, Step] = {}
         self._written: dict[tuple[Sheet, Written], CompiledFormula] = {}
-        self._originals: dict[object, tuple[Written, CompiledFormula]] = {}
+        self._originals: dict[object, deque[tuple[Written, CompiledFormula]]] = {}
         self._compiled: dict[object, CompiledFormula] = {}
 
     def notice_new_sheets(self) -> None:
@@ -231,10 +233,10 @@ class Workbook:
             return refusing(_DATA_TABLE)
         table = self.tables.around(area_of(place)) if "[" in written.text else ""
         setting = place[0], table, written.kind, bool(written.fills)
-        # It is likely a copy of the first one that looked like it, which is quick to confirm.
+        # It is likely a copy of a recent one that looked like it, which is quick to confirm.
         look = setting, written.text.translate(_WITHOUT_ADDRESSES)
-        if look in self._originals:
-            original, copied = self._originals[look]
+        originals = self._originals.setdefault(look, deque(maxlen=_MOST_LOOKALIKES))
+        for original, copied in originals:
             down, across = written.row - original.row, written.column - original.column
             if shifted(original.text, down, across) == written.text:
                 return copied
@@ -246,7 +248,7 @@ class Workbook:
                 formula.spills = written.kind == "dynamic"
         except UnsupportedError as error:
             return refusing(error)
-        self._originals.setdefault(look, (written, formula))
+        originals.appendleft((written, formula))
         return formula
 
     def _from_tree(self, place: Place, written: Written, tree: Node) -> CompiledFormula:

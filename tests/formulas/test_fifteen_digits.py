@@ -1,6 +1,8 @@
 """Comparison and rounding, against pyopenvba's model of Excel, whose rules were measured."""
 
 import math
+from decimal import ROUND_HALF_UP, Context
+from operator import eq, ge, gt, le, lt, ne
 
 import numpy as np
 import pytest
@@ -64,6 +66,20 @@ def test_edge_cases_agree_with_the_model(modelled, formula):
     assert [value(formula, {"A1": a, "B1": b}) for a, b in pairs] == expected
     firsts, seconds = zip(*pairs, strict=True)
     assert trials({"Z1": formula}, {"A1": firsts, "B1": seconds}) == expected
+
+
+@pytest.mark.parametrize(
+    ("symbol", "test"), [("=", eq), ("<>", ne), ("<", lt), ("<=", le), (">", gt), (">=", ge)]
+)
+@pytest.mark.parametrize("edge", [1, -1, 0.08, 9.995, -2.5, 1000, 1234565, 1e14, 0])
+def test_trials_compare_with_a_constant_as_each_would_alone(symbol, test, edge):
+    step = math.ulp(edge or 1) / 2
+    near = [edge + count * step for count in range(-60, 60)]
+    read = np.vectorize(lambda number: float(Context(15, ROUND_HALF_UP).create_decimal(number)))
+    left = trials({"B1": edge, "Z1": f"=IF(A1{symbol}B1,1,0)"}, {"A1": near})
+    right = trials({"B1": edge, "Z1": f"=IF(B1{symbol}A1,1,0)"}, {"A1": near})
+    assert left == test(read(near), edge).tolist()
+    assert right == test(edge, read(near)).tolist()
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,11 @@ from cmmc_xl.formulas.values import (
     aligned,
     all_numbers,
     bits,
+    blended,
     box_text,
     boxed,
     error_codes,
+    has_kind,
     is_array,
     kinds,
     settled,
@@ -60,9 +62,11 @@ def _either(here: Calculation, truth: Any, then: _Code, otherwise: _Code) -> Res
         if taken == 0 or taken == np.size(truth):
             return then(here) if taken else otherwise(here)
     first, second = here.branch(then, truth), here.branch(otherwise, ~truth)
-    if not is_array(truth) and not all(_is_single(result) for result in (first, second)):
-        raise DivergenceError(truth)
-    if is_array(truth) and truth.shape[2] == 1 and Range in (type(first), type(second)):
+    if not is_array(truth):
+        if not (_is_single(first) and _is_single(second)):
+            raise DivergenceError(truth)
+        return blended(truth, boxed(value_of(first)), boxed(value_of(second)))
+    if truth.shape[2] == 1 and Range in (type(first), type(second)):
         blocks = [block_of(r) for r in (first, second) if _is_single(r) or isinstance(r, Block)]
         if len(blocks) == 2 and all(b.literal or b.shape == truth.shape[:2] for b in blocks):
             return Merged(truth[:, :, 0], *blocks)
@@ -148,7 +152,7 @@ def _replacing(here: Calculation, value: Value, caught: Array, otherwise: _Code)
 
 @function("IFERROR")
 def iferror(here: Calculation, value: Item, otherwise: Branch) -> Result:
-    if all_numbers(value := boxed(value)):
+    if all_numbers(value := boxed(value)) or not has_kind(value, ERROR):
         return value
     return _replacing(here, value, kinds(value) == ERROR, otherwise)
 

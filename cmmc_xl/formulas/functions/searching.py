@@ -24,6 +24,7 @@ from cmmc_xl.formulas.values import (
     Value,
     all_numbers,
     bits,
+    blended,
     bounds,
     decode,
     folded,
@@ -143,7 +144,7 @@ def _bisect(
     searches: list[tuple[int, int, Any]] = [(0, length - 1, True)]
 
     def note(place: int, trials: Any) -> Value:
-        return float(place) if trials is True else np.where(trials, place, result)
+        return float(place) if trials is True else blended(trials, float(place), result)
 
     while searches:
         low, high, trials = searches.pop()

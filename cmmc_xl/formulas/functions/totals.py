@@ -31,6 +31,7 @@ from cmmc_xl.formulas.values import (
     as_array,
     bits,
     box_text,
+    has_kind,
     in_all_trials,
     kinds,
     reserve,
@@ -186,7 +187,7 @@ def _first_error(rows: Array) -> Value:
 
 
 def _has_errors(block: Block) -> bool:
-    return block.highest_kind >= ERROR and ERROR in kinds(block.grid)
+    return block.highest_kind >= ERROR and has_kind(block.grid, ERROR)
 
 
 def _sparse_product(blocks: Sequence[Block]) -> Value:

@@ -24,7 +24,8 @@ from cmmc_xl.hosts.file.markup import (
 _BLOCK = 2**18
 _LONGEST = 2**25
 _COMMENT_OR_CDATA = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:]]>|\Z)", re.S)
-_UNNUMBERED = re.compile(r'<(?:c(?! r="[A-Z]+\d+")|row(?! r="\d+"))[\s/>]')
+_BARE_CELL = re.compile(r'<c(?! r="[A-Z]++[0-9]++")[\s/>]')
+_BARE_ROW = re.compile(r'<row(?! r="[0-9]++")[\s/>]')
 _START = re.compile(r"<(c|row)(\s[^<>]*?)?(/?)>")
 
 
@@ -91,7 +92,8 @@ def numbered(chunks: Listing) -> Iterator[str]:
         return f'<c r="{column_letters(column)}{row}"{written(found)}{match[3]}>'
 
     for chunk in chunks:
-        yield (chunk := _START.sub(addressed, chunk) if _UNNUMBERED.search(chunk) else chunk)
+        is_bare = _BARE_CELL.search(chunk) or _BARE_ROW.search(chunk)
+        yield (chunk := _START.sub(addressed, chunk) if is_bare else chunk)
         row = last_row(chunk) or row
 
 
