@@ -142,7 +142,7 @@ def snapped(total: Value, term: Value) -> Value:
             return total
     elif term is total or term.shape != np.shape(total) or term.dtype == bool:
         return total
-    is_near = np.abs(total) < abs(term) * (_CANCELLED * math.ulp(1))
+    is_near = np.abs(total) < np.abs(term) * (_CANCELLED * math.ulp(1))
     if not np.count_nonzero(is_near) or not np.count_nonzero(is_near & (total != 0)):
         return total
     return np.where(np.abs(total) < _CANCELLED * np.spacing(np.abs(term)), 0.0, total)
