@@ -105,6 +105,7 @@ class Calculation:
         self.vectors: dict[Place, Array] = {}
         self.variables: dict[object, Result] = {}
         self.remembered: dict[object, float] = {}
+        self.powers: dict[object, Value] = {}
         self.reached: list[Box] = []
         self.invalid: dict[Place, RiskFunction] = {}
         """The cells with a call whose fixed arguments give no distribution."""
@@ -121,12 +122,13 @@ class Calculation:
 
     def close(self) -> None:
         """Ranges refer back to their calculation, which would keep it and its trials in memory."""
-        for held in self.vectors, self.variables, self._constant_ranges:
+        for held in self.vectors, self.variables, self.powers, self._constant_ranges:
             held.clear()
 
     def forget(self) -> None:
         """Drop what was worked out from cells whose values have since been changed."""
         self.remembered.clear()
+        self.powers.clear()
         self._reaching.clear()
         self._constant_ranges, self._cached_cells = {}, 0
 

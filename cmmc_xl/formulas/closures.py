@@ -17,6 +17,8 @@ from cmmc_xl.formulas.values import VALUE
 
 Code: TypeAlias = Callable[[Calculation], Any]
 
+_MOST_POWERS = 128
+
 
 class Mode(NamedTuple):
     arrays: bool
@@ -78,6 +80,22 @@ def remembered(code: Code) -> Code:
             result = code(here)
             if type(result) is float and here.subset is None:
                 here.remembered[code] = result
+        return result
+
+    return run
+
+
+def remembered_by_line(code: Code, by_row: bool, by_column: bool) -> Code:
+    """For a power such as (1+$B$1)^C$2, which is slow, and the same all down its column."""
+
+    def run(here: Calculation) -> Any:
+        if here.subset is not None:
+            return code(here)
+        key = code, by_row and here.row, by_column and here.column
+        if (result := here.powers.get(key)) is None:
+            if len(here.powers) >= _MOST_POWERS:
+                here.powers.clear()
+            result = here.powers[key] = code(here)
         return result
 
     return run

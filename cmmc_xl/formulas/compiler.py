@@ -21,6 +21,7 @@ from cmmc_xl.formulas.closures import (
     lazily,
     raising,
     remembered,
+    remembered_by_line,
 )
 from cmmc_xl.formulas.functions import FUNCTIONS, others
 from cmmc_xl.formulas.functions.registry import SINGLE_VALUES, ArgumentKind, Parameter
@@ -41,6 +42,7 @@ from cmmc_xl.formulas.syntax import (
     Reference,
     Structured,
     Unary,
+    children,
 )
 from cmmc_xl.formulas.values import REF, encode
 
@@ -111,6 +113,8 @@ class Compiler:
             case Constant():
                 value = encode(node.value)
                 return lambda _: value
+            case Chain() if node.operators[0] == "^":
+                return self._power(node, mode)
             case Chain() if node.operators[0] in OPERATORS:
                 return self._chain(node, mode)
             case Chain():
@@ -156,6 +160,31 @@ class Compiler:
             return value
 
         return run
+
+    def _power(self, node: Chain, mode: Mode) -> Code:
+        code, cells = self._chain(node, mode), self._cells_in(node)
+        if cells is None:
+            return code
+        by_row = any(cell.top_moves for cell in cells)
+        by_column = any(cell.left_moves for cell in cells)
+        return code if by_row and by_column else remembered_by_line(code, by_row, by_column)
+
+    def _cells_in(self, node: Node | None) -> list[Reference] | None:
+        """Those that some arithmetic reads. None if it has anything but cells and constants."""
+        if isinstance(node, Identifier) and node.name not in self._variables:
+            node = self.scope.meaning(node)
+            node = node if isinstance(node, Reference) else None
+        if isinstance(node, Reference):
+            return [node] if node.is_cell else None
+        is_arithmetic = isinstance(node, Chain) and node.operators[0] in OPERATORS
+        if not (node and (is_arithmetic or isinstance(node, Constant | Unary))):
+            return None
+        found = []
+        for cells in map(self._cells_in, children(node)):
+            if cells is None:
+                return None
+            found += cells
+        return found
 
     def _reference(self, node: Reference, mode: Mode, read: bool = True) -> Code:
         if (sheets := self.scope.sheets(node.sheet or None)) is None:

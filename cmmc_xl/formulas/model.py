@@ -17,6 +17,7 @@ from cmmc_xl.formulas.tally import MOST_PROBLEMS, Tally
 from cmmc_xl.formulas.tracing import VARYING, Trace
 from cmmc_xl.formulas.trials import Draw, Trials
 from cmmc_xl.formulas.values import (
+    NUM,
     Array,
     Value,
     encode,
@@ -148,7 +149,8 @@ class FormulaModel:
     def _input(self, cell: Area, values: Mapping[Area, Value]) -> Value:
         if cell in values:
             given = np.asarray(values[cell], float)
-            return simplest(np.where(np.isfinite(given), given, encode(np.nan)))
+            is_finite = np.isfinite(given)
+            return simplest(given if is_finite.all() else np.where(is_finite, given, NUM))
         if isinstance(own := self._book.calculated(cell), Problem):
             raise InputError([own])
         return encode(own)

@@ -129,6 +129,7 @@ class Trials(Calculation):
     def _halve(self) -> None:
         self.trials = -(-self.trials // 2)
         self._batch = self._batch[: self.trials]
+        self.powers.clear()
         for place in list(self.vectors):
             self._store(place, simplest(self.vectors.pop(place)[: self.trials].copy()))
 

@@ -1,11 +1,10 @@
 """A workbook as the evaluator sees it. Sheets are read, and formulas compiled, when needed."""
 
 import gc
+import re
 import weakref
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from string import ascii_uppercase, digits
 
 import numpy as np
 
@@ -30,7 +29,7 @@ from cmmc_xl.host import Host, Written
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 """A large model is many small objects that all stay in use, so searching them is wasted time."""
 _MOST_LOOKALIKES = 8
-_WITHOUT_ADDRESSES = str.maketrans("", "", ascii_uppercase + digits)
+_ADDRESS = re.compile(r"[A-Z]++\$?[0-9]++")
 _DATA_TABLE = UnsupportedError(
     "This cell is part of a what-if data table, which may depend on any cell.",
     "Point the formulas that read it at the model's own result.",
@@ -75,7 +74,7 @@ class Workbook:
         self._context = Context()
         self._steps: dict[Place, Step] = {}
         self._written: dict[tuple[Sheet, Written], CompiledFormula] = {}
-        self._originals: dict[object, deque[tuple[Written, CompiledFormula]]] = {}
+        self._originals: dict[object, list[tuple[Written, CompiledFormula]]] = {}
         self._compiled: dict[object, CompiledFormula] = {}
 
     def notice_new_sheets(self) -> None:
@@ -234,8 +233,8 @@ class Workbook:
         table = self.tables.around(area_of(place)) if "[" in written.text else ""
         setting = place[0], table, written.kind, bool(written.fills)
         # It is likely a copy of a recent one that looked like it, which is quick to confirm.
-        look = setting, written.text.translate(_WITHOUT_ADDRESSES)
-        originals = self._originals.setdefault(look, deque(maxlen=_MOST_LOOKALIKES))
+        look = setting, _ADDRESS.sub("", written.text)
+        originals = self._originals.get(look, [])
         for original, copied in originals:
             down, across = written.row - original.row, written.column - original.column
             if shifted(original.text, down, across) == written.text:
@@ -248,7 +247,7 @@ class Workbook:
                 formula.spills = written.kind == "dynamic"
         except UnsupportedError as error:
             return refusing(error)
-        originals.appendleft((written, formula))
+        self._originals[look] = [(written, formula), *originals][:_MOST_LOOKALIKES]
         return formula
 
     def _from_tree(self, place: Place, written: Written, tree: Node) -> CompiledFormula:

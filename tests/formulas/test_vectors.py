@@ -94,3 +94,15 @@ def test_trials_are_run_in_batches_when_too_many_values_are_held(monkeypatch):
     _, found = run(cells | {"A1": 1, "Z1": "=SUM(B1:B20)"}, {"A1": x})
     assert found.outputs[at("Z1")] == pytest.approx(210 * x)
     assert found.cautions[0].startswith("In 3 of 101 trials")
+
+
+@pytest.mark.parametrize("most_bytes", [280_000_000, 200])
+def test_a_power_is_shared_only_by_the_cells_for_which_it_is_the_same(monkeypatch, most_bytes):
+    monkeypatch.setattr(trials_module, "MOST_BYTES", most_bytes)
+    cells = {"A1": 0.1, "B1": 1, "C1": 2, "A2": 3, "A3": 4, "Z1": "=SUM(B2:C3)"}
+    for column, row in [("B", 2), ("C", 2), ("B", 3), ("C", 3)]:
+        cells[f"{column}{row}"] = f"=(1+$A$1)^{column}$1*(2+$A$1)^$A{row}+$A$1^2"
+    rates = np.linspace(0.01, 0.2, 9)
+    terms = [(1 + rates) ** a * (2 + rates) ** b + rates**2 for a in (1, 2) for b in (3, 4)]
+    _, found = run(cells, {"A1": rates})
+    assert found.outputs[at("Z1")] == pytest.approx(sum(terms))
