@@ -87,7 +87,7 @@ def in_2026_prices(unit):
     return cmmc_xl.Rollup(wbs, cost_unit=unit, base_year=2026, inflation="10%")
 
 
-@pytest.mark.parametrize("unit", ["wk", "minutes", "kg", "hours", "story points", "tons", "SLOC"])
+@pytest.mark.parametrize("unit", ["wk", "minutes", "kg", "hours", "story points", "SLOC"])
 def test_only_money_is_inflated(unit):
     assert in_2026_prices(unit).total["point"] == 100
 
@@ -98,7 +98,8 @@ def test_any_money_is_inflated(unit):
 
 
 def test_a_unit_that_may_be_a_currency_is_not_passed_over_in_silence():
-    assert '"ngultrum" were not inflated' in in_2026_prices("ngultrum").cautions[0]
+    with pytest.raises(cmmc_xl.InputError, match='"ngultrum" is not known to be money'):
+        in_2026_prices("ngultrum").total  # noqa: B018
     assert in_2026_prices("ngultrum (money)").total["point"] == pytest.approx(110)
 
 

@@ -34,7 +34,7 @@ class Finished(NamedTuple):
         )
 
 
-def outliers(inputs: Inputs, past: Records, column: Column, unit: str) -> dict[str, Finished]:
+def not_included(inputs: Inputs, past: Records, column: Column, unit: str) -> dict[str, Finished]:
     """The rows that are not included. They are scored, as leaving out misses would flatter."""
     rows = past.not_included()
     if not rows or not rows.has(column):

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from cmmc_xl.analyses.core.experts import schema as t
 from cmmc_xl.analyses.core.experts.answers import Answer, by_table
-from cmmc_xl.analyses.core.ranges.schema import is_percentage
 from cmmc_xl.cells.problems import Problems
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.inputs.declare import NUMBER, Column
-from cmmc_xl.inputs.typed import BadValue, shown
+from cmmc_xl.inputs.typed import BadValue, has_percent_sign, shown
 
 if TYPE_CHECKING:
     from cmmc_xl.analyses.core.experts.topics import Topic
@@ -21,7 +20,7 @@ Values: TypeAlias = dict[Column, float | str]
 
 
 def _amount(cell: Cell, unit: str) -> float:
-    if is_percentage(cell):
+    if has_percent_sign(cell):
         cause = "This is a percentage, or formatted as one, but the item is an amount."
         raise BadValue(cause, "Format the cell as a number, and type the amount.")
     return float(NUMBER.parse(cell, unit))

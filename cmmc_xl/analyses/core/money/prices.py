@@ -17,6 +17,7 @@ Rules: Prices
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from cmmc_xl.analyses.core.money import schema
@@ -25,6 +26,7 @@ from cmmc_xl.analyses.core.money.kinds import PriceYear
 from cmmc_xl.analyses.core.money.measure import Measure
 from cmmc_xl.analyses.core.money.schema import APPROPRIATION, BASE_YEAR, PRICE_YEAR
 from cmmc_xl.analyses.core.money.stated import THEN_YEAR, constant, prices_in, prices_in_title
+from cmmc_xl.analyses.core.settings import COST_UNIT, UNIT
 from cmmc_xl.engine.years.inflation import Prices
 from cmmc_xl.inputs.declare import Column
 from cmmc_xl.inputs.reader import Inputs, once
@@ -56,6 +58,11 @@ class Conversion(NamedTuple):
 def measure_of(inputs: Inputs, unit: str) -> Measure:
     """That of results in this unit. Money is in the base year's prices, if that is set."""
     return Measure(unit, inputs.setting(BASE_YEAR) if has_prices(unit) else None)
+
+
+def cost_unit_setting(inputs: Inputs) -> Column:
+    """The setting that names the unit of costs."""
+    return COST_UNIT if inputs.setting(COST_UNIT) else UNIT
 
 
 def unit_of_results(inputs: Inputs, stated: str) -> str:
@@ -142,6 +149,7 @@ def converts(inputs: Inputs, records: Records, unit: str, is_titled: bool = Fals
         if base and has_prices(unit):
             check_prices_in_units(records, unit, base)
         return False
+    _refuse_to_pass_over(inputs, records, unit)
     if base is None:
         records.pass_over(PRICE_YEAR, "Base year is blank, so nothing is converted.")
         caution = "Price year was not used, because Base year is blank in Settings."
@@ -149,6 +157,35 @@ def converts(inputs: Inputs, records: Records, unit: str, is_titled: bool = Fals
     elif not has_prices(unit):
         records.pass_over(PRICE_YEAR, f"Amounts in {unit} are never inflated.")
     return bool(base) and has_prices(unit)
+
+
+def _refuse_to_pass_over(inputs: Inputs, records: Records, unit: str) -> None:
+    """Money in unlike prices must not be used as typed. A baseline runs as it was kept."""
+    years = _typed_years(records)
+    if not years or records.grid.settled or inputs.today is not inputs:
+        return
+    base = inputs.setting(BASE_YEAR)
+    usual = PriceYear(base, then_year=False) if base else next(iter(years.values()))
+    unlike = [row for row, year in years.items() if year != usual]
+    if base and unlike and _may_be_a_currency(unit):
+        cause = f"This row has a Price year, but {quote(unit)} is not known to be money."
+        remedy = (
+            'If it is, add the word "money" or a currency sign to the unit. If not, clear this.'
+        )
+        records.problem(unlike[0], PRICE_YEAR, cause, remedy)
+    elif not base and has_prices(unit) and (unlike or has_inflation(inputs)):
+        cause = "This row's prices cannot be converted, because Base year is blank in Settings."
+        remedy = "Give Base year. To use the amounts as typed, clear or rename this column."
+        records.problem(min(unlike or years), PRICE_YEAR, cause, remedy)
+
+
+def _typed_years(records: Records) -> dict[int, PriceYear]:
+    """By row, those that can be read."""
+    years = {}
+    for row, cell in enumerate(records.peek(PRICE_YEAR)):
+        with suppress(BadValue):
+            years[row] = PRICE_YEAR.kind.parse(cell, "")
+    return years
 
 
 def _may_be_a_currency(unit: str) -> bool:
@@ -200,6 +237,18 @@ def price_years(records: Records) -> list[PriceYear | None]:
 def _is_plain_year(text: str) -> bool:
     """Among price years, CY stands for constant and not for calendar."""
     return year_named(text) is not None and not text.casefold().startswith("cy")
+
+
+def check_budget_prices(inputs: Inputs, records: Records, column: Column) -> None:
+    """A budget is held against results in the base year's prices, and cannot be converted."""
+    base, unit = inputs.setting(BASE_YEAR), records.stated_unit(column)
+    is_priced = base and has_inflation(inputs) and has_prices(unit)
+    if not is_priced or records.grid.settled or not any(records.numbers(column)):
+        return
+    if prices_in(unit) not in ("", constant(base)):
+        cause = f"{quote(unit)} names other prices than the estimate's, FY{base}."
+        remedy = f"Give {column.header} in those prices. CmmcConvertPrices converts an amount."
+        records.problems.add(records.where_header(column), cause, remedy)
 
 
 def check_prices_in_units(records: Records, unit: str, base: int) -> None:

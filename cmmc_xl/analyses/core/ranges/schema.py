@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from cmmc_xl.analyses.core.settings import BOUNDS
-from cmmc_xl.cells.values import Cell, Percent
+from cmmc_xl.cells.values import Cell
 from cmmc_xl.inputs.declare import (
     FRACTION,
     NUMBER,
@@ -15,15 +15,11 @@ from cmmc_xl.inputs.declare import (
     between,
     choice,
 )
-from cmmc_xl.inputs.typed import BadValue, shown
-
-
-def is_percentage(cell: Cell) -> bool:
-    return isinstance(cell, Percent) or (isinstance(cell, str) and "%" in cell)
+from cmmc_xl.inputs.typed import BadValue, has_percent_sign, shown
 
 
 def _amount(cell: Cell, unit: str) -> float:
-    if is_percentage(cell):
+    if has_percent_sign(cell):
         raise BadValue(
             "This is a percentage, but the row's Percent of is blank.",
             "Fill that in, put it under Below or Above, or give an amount not formatted as %.",
@@ -33,7 +29,7 @@ def _amount(cell: Cell, unit: str) -> float:
 
 def _share(cell: Cell, unit: str) -> float:
     value: float = FRACTION.parse(cell, unit)
-    if abs(value) >= 1 and not is_percentage(cell) and "%" not in unit:
+    if abs(value) >= 1 and not has_percent_sign(cell) and "%" not in unit:
         cause = f"{value:g} would mean {value:.0%}."
         raise BadValue(cause, f"Type {value:g}% or, if you do mean that, {value:.0%}.")
     return value

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH, Driver, Estimate
-from cmmc_xl.analyses.core.finished import Finished, outliers
+from cmmc_xl.analyses.core.finished import Finished, not_included
 from cmmc_xl.analyses.core.model import ModelCode
 from cmmc_xl.analyses.core.money.prices import measure_of
 from cmmc_xl.analyses.core.plots import short
@@ -128,7 +128,7 @@ def _outcomes(inputs: Inputs) -> dict[str, Finished]:
 
 def _finished(inputs: Inputs) -> dict[str, Finished]:
     past, unit = inputs.table(schema.DATA), read_model(inputs).unit
-    return outliers(inputs, past, schema.COST, unit) | _outcomes(inputs)
+    return not_included(inputs, past, schema.COST, unit) | _outcomes(inputs)
 
 
 CODE = ModelCode(

@@ -78,6 +78,7 @@ DATA = TableSpec(
     "Give each past program's cost, and a column for each driver, such as weight.",
     [PAST_PROGRAM, COST, PRICE_YEAR, INCLUDE, NOTE],
     others="one column per driver",
+    is_history=True,
     limit=MAX_PROGRAMS,
 )
 INPUTS = TableSpec(

@@ -6,7 +6,7 @@ from functools import partial
 
 from cmmc_xl.analyses.core import settings
 from cmmc_xl.analyses.core.estimate import Driver, Estimate
-from cmmc_xl.analyses.core.finished import Finished, outliers
+from cmmc_xl.analyses.core.finished import Finished, not_included
 from cmmc_xl.analyses.core.model import ModelCode
 from cmmc_xl.analyses.core.money.prices import measure_of
 from cmmc_xl.analyses.core.plots import short
@@ -55,7 +55,7 @@ def _outcomes(inputs: Inputs) -> dict[str, Finished]:
 
 def _finished(inputs: Inputs) -> dict[str, Finished]:
     past = inputs.table(schema.PAST)
-    return outliers(inputs, past, schema.ACTUAL, unit_of(inputs)) | _outcomes(inputs)
+    return not_included(inputs, past, schema.ACTUAL, unit_of(inputs)) | _outcomes(inputs)
 
 
 def _joint_trials(model: CmmcModel, row: int) -> Floats:

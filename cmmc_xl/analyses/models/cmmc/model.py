@@ -9,7 +9,12 @@ import numpy as np
 
 from cmmc_xl.analyses.core.experts.schema import MIN, WHEN
 from cmmc_xl.analyses.core.experts.topics import item_answers
-from cmmc_xl.analyses.core.money.prices import priced_unit, to_base_year, unit_of_results
+from cmmc_xl.analyses.core.money.prices import (
+    check_budget_prices,
+    priced_unit,
+    to_base_year,
+    unit_of_results,
+)
 from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.plots import measure
 from cmmc_xl.analyses.core.settings import SEED, TRIALS
@@ -170,6 +175,7 @@ def read_projects(
         for column in (t.SIZE, t.SIZE_MIN, t.SIZE_MAX)
     )
     budgets = np.array(records.column(t.BUDGET, _unit(inputs, t.ACTUAL)), float)
+    check_budget_prices(inputs, records, t.BUDGET)
     for column, wrong, side in (
         (t.SIZE_MIN, low > size, "above"),
         (t.SIZE_MAX, high < size, "below"),

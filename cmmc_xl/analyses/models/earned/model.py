@@ -21,6 +21,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from cmmc_xl.analyses.core.money.prices import cost_unit_setting
 from cmmc_xl.analyses.core.money.schema import STATUS_DATE
 from cmmc_xl.analyses.core.settings import COST_UNIT, UNIT
 from cmmc_xl.analyses.models.earned import schema as t
@@ -128,7 +129,6 @@ def _own_or_plain(element: Account) -> float | None:
 class _Reader:
     def __init__(self, inputs: Inputs, records: Records) -> None:
         self._inputs, self._records = inputs, records
-        setting = COST_UNIT if inputs.setting(COST_UNIT) else UNIT
         amounts = (t.BUDGET, *t.ACTUAL, *t.EARNED)
         stated = next(filter(is_unit, map(records.stated_unit, amounts)), "")
         titled = [unit for unit in units_in_titles(records) if not names_only_prices(unit)]
@@ -136,7 +136,8 @@ class _Reader:
             stated = titled[0]
             records.assumed_units |= {column.header: stated for column in t.AMOUNTS}
         self.unit: str = inputs.setting(COST_UNIT) or stated or inputs.setting(UNIT)
-        self._setting, self._by_period = setting, inputs.setting(t.FIGURES) == t.BY_PERIOD
+        self._setting = cost_unit_setting(inputs)
+        self._by_period = inputs.setting(t.FIGURES) == t.BY_PERIOD
         days: list[date | None] = records.column(t.DATE)
         self.days = np.array([day.toordinal() if day else np.nan for day in days], float)
         self.names = [name or "" for name in records.column(t.ELEMENT)]

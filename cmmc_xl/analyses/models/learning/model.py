@@ -18,7 +18,7 @@ import numpy as np
 
 from cmmc_xl.analyses.core.experts.topics import topic_key
 from cmmc_xl.analyses.core.experts.views import pooled
-from cmmc_xl.analyses.core.money.prices import to_base_year, unit_of_results
+from cmmc_xl.analyses.core.money.prices import cost_unit_setting, to_base_year, unit_of_results
 from cmmc_xl.analyses.core.ranges.bounds import TypedRange
 from cmmc_xl.analyses.core.ranges.reader import read_ranges
 from cmmc_xl.analyses.core.ranges.schema import RATE, RangeColumns
@@ -27,7 +27,6 @@ from cmmc_xl.analyses.models.learning import schema
 from cmmc_xl.analyses.models.learning.schema import ACTUAL, CURVES, FIRST_UNIT, ITEM, LOTS, SLOPE
 from cmmc_xl.engine.arrays import Floats, Ints
 from cmmc_xl.engine.years.learning import Lots
-from cmmc_xl.inputs.declare import Column
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import key, quote, suggestion
@@ -68,10 +67,6 @@ class Item:
         return np.flatnonzero(np.isnan(self.actuals))
 
 
-def _unit_setting(inputs: Inputs) -> Column:
-    return COST_UNIT if inputs.setting(COST_UNIT) else UNIT
-
-
 @once
 def cost_unit(inputs: Inputs) -> str:
     """The workbook's unit of cost or, where it has none, the unit in these tables' headers."""
@@ -104,7 +99,7 @@ def read_items(inputs: Inputs) -> dict[str, Item]:
     items, years, quantities, notes = map(
         records.column, (ITEM, schema.YEAR, schema.QUANTITY, schema.NOTE)
     )
-    typed = records.column(replace(ACTUAL, unit=_unit_setting(inputs)), unit=unit)
+    typed = records.column(replace(ACTUAL, unit=cost_unit_setting(inputs)), unit=unit)
     actuals = np.array(to_base_year(inputs, records, typed, unit, years), float)
     names, given = item_names(inputs), _read_given(inputs)
     inputs.problems.raise_any()
@@ -127,7 +122,7 @@ def _read_given(inputs: Inputs) -> dict[str, GivenCurve]:
     if not (records := inputs.find(CURVES)):
         return {}
     unit, known = cost_unit(inputs), item_names(inputs)
-    firsts = _ranges(inputs, records, FIRST_UNIT, unit=_unit_setting(inputs), convert_to=unit)
+    firsts = _ranges(inputs, records, FIRST_UNIT, unit=cost_unit_setting(inputs), convert_to=unit)
     slopes = _ranges(inputs, records, SLOPE)
     theories, built, sources, rates, notes = map(
         records.column,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from cmmc_xl.analyses.core.experts.schema import ASK
 from cmmc_xl.analyses.core.money.kinds import YEAR_KIND, is_dash
 from cmmc_xl.analyses.core.money.schema import APPROPRIATION, PRICE_YEAR
-from cmmc_xl.analyses.core.ranges.schema import FROM, RATE, is_percentage, range_columns
+from cmmc_xl.analyses.core.ranges.schema import FROM, RATE, range_columns
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.inputs.declare import (
     FRACTION,
@@ -18,7 +18,7 @@ from cmmc_xl.inputs.declare import (
     choice,
     whole,
 )
-from cmmc_xl.inputs.typed import BadValue, key, number, quote, shown
+from cmmc_xl.inputs.typed import BadValue, has_percent_sign, key, number, quote, shown
 
 MAX_LOTS = 2_000
 MAX_LOTS_OF_ITEM = 100
@@ -30,8 +30,8 @@ MAX_UNITS = 10**9
 
 def _slope(cell: Cell, unit: str) -> float:
     """No slope is near both 0.85 and 85, so either means 85%."""
-    value = FRACTION.parse(cell, "") if is_percentage(cell) else number(cell, "%")
-    value = value / 100 if value > 50 and not is_percentage(cell) else value
+    value = FRACTION.parse(cell, "") if has_percent_sign(cell) else number(cell, "%")
+    value = value / 100 if value > 50 and not has_percent_sign(cell) else value
     if not 0.5 < value <= 1.5:
         raise BadValue(
             f"{quote(cell)} is not a slope above 50% and up to 150%.",

@@ -11,7 +11,7 @@ import numpy as np
 from cmmc_xl.analyses.core.money.kinds import AMOUNT_OR_DASH, is_dash
 from cmmc_xl.analyses.core.money.periods import Period, periods, without_old_plans
 from cmmc_xl.analyses.core.money.schema import ACTUALS_THROUGH, BASE_YEAR, SPENT
-from cmmc_xl.analyses.core.ranges.schema import CHANCE, LIKELY, RATE, is_percentage
+from cmmc_xl.analyses.core.ranges.schema import CHANCE, LIKELY, RATE
 from cmmc_xl.analyses.program.schema import POINT
 from cmmc_xl.cells.values import Cell, Percent
 from cmmc_xl.engine.arrays import Flags, Floats
@@ -20,7 +20,7 @@ from cmmc_xl.inputs.declare import FRACTION, NUMBER, Column
 from cmmc_xl.inputs.grid import header_key, split_unit
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
-from cmmc_xl.inputs.typed import is_blank, key, number, number_in, quote, shown
+from cmmc_xl.inputs.typed import has_percent_sign, is_blank, key, number, number_in, quote, shown
 from cmmc_xl.inputs.units import conversion, has_prices
 
 _LARGEST_ROUNDING = 0.02
@@ -49,7 +49,7 @@ class FiscalColumns:
 def _share_or_amount(cell: Cell, unit: str) -> float | None:
     if is_dash(cell):
         return None
-    if is_percentage(cell) or "%" in unit:
+    if has_percent_sign(cell) or "%" in unit:
         return Percent(FRACTION.parse(cell, unit))
     return number(cell, unit)
 
@@ -149,7 +149,7 @@ def _holds_amounts(records: Records) -> bool:
     """Not if it is all words, or percentages."""
     cells = records.peek(SPENT)
     numbers = [cell for cell in cells if number_in(cell) is not None]
-    is_share = "%" in records.title(SPENT) or (numbers and all(map(is_percentage, numbers)))
+    is_share = "%" in records.title(SPENT) or (numbers and all(map(has_percent_sign, numbers)))
     return not is_share and (bool(numbers) or all(map(is_blank, cells)))
 
 

@@ -69,15 +69,18 @@ def test_any_other_unit_is_money(unit):
     assert history(inputs_of(tables(2015, Unit=unit))) == [125]
 
 
-def test_a_price_year_with_no_base_year_is_reported():
-    inputs = inputs_of(tables(2015, Base_year=None))
-    assert history(inputs) == [100]
+def test_amounts_of_one_price_year_need_no_base_year():
+    inputs = inputs_of(tables(2015, "FY15", indices=[], Base_year=None))
+    assert history(inputs) == [100, 100]
     assert "Base year is blank" in next(iter(inputs.cautions))
 
 
 @pytest.mark.parametrize(
     ("given", "message"),
     [
+        (tables(2015, Base_year=None), "!D2: This row's prices cannot be converted"),
+        (tables(2015, 2016, indices=[], Base_year=None), "!D3: This row's prices cannot be"),
+        (tables(2020, 2015, Unit="ngultrum"), "!D3: This row has a Price year, but"),
         (tables(2017), "!D2: Indices has no index for 2017."),
         (tables(2015, Base_year=2021), "!D2: Indices has no index for 2021."),
         (tables(2015, indices=[]), "!D2: There is no index"),
