@@ -7,8 +7,9 @@ from pathlib import Path
 
 from cmmc_xl.analyses.core.experts import schema as e
 from cmmc_xl.analyses.core.phrases import counted
+from cmmc_xl.analyses.panel.entries import NewCells
 from cmmc_xl.analyses.panel.history import is_ours
-from cmmc_xl.analyses.panel.merge import Merge, NewCells
+from cmmc_xl.analyses.panel.merge import Merge
 from cmmc_xl.analyses.panel.questions import questions
 from cmmc_xl.analyses.panel.ranks import new_ranks
 from cmmc_xl.analyses.panel.returns import Returned, read_form

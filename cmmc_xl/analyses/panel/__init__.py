@@ -17,8 +17,12 @@ Rules: Forms and answers
 - A typed level overrides the experts' ratings. Otherwise a new project's runs from the lowest to
   the highest, and a past project's is their mean.
 - The agenda moves each trial in proportion, which is close for sums and rough for products. One who
-  divides a gap between views by its swing can tell the budget's rough size. Figures that an expert
-  writes in a reason are passed on.
+  divides a gap between views by its swing can tell the budget's rough size.
+- Money and the row's own figures are struck from its note and from the reasons that other experts
+  see. In its name, a figure with a currency or percent sign is struck if it is the row's own.
+- "withdraw" beside a risk's chance alone takes back its size, and beside its size alone its chance.
+  On a row with a `Rate`, a range is a question if it misses your figure and its `Most likely` is
+  twice or half that, as it may be in another unit.
 - In a ranking, blanks tie for last place, and candidates for `Defects` and `Detection` are ranked
   apart.
 """

@@ -160,11 +160,14 @@ def _views_page(inputs: Inputs) -> Page:
         for view in (*each.views, *each.comments):
             corners = view.corners or [None] * 3
             about = [str(each.about), view.label, view.rationale or None]
-            rows.append([*about, *corners, each.unit or None, view.chance, view.round])
+            # One who has missed a round could be followed by it from one question to the next.
+            number = view.round if inputs.setting(NAMES) else max(each.by_round)
+            rows.append([*about, *corners, each.unit or None, view.chance, number])
             scales.append([min(ends), round(max(ends) - min(ends), 9) or 1])
     fields = [_QUESTION, Field("View", "text"), Field("Rationale", "wrap")]
     fields += [Field(header, "general") for header in ("Min", "Most likely", "Max")]
-    fields += [_UNIT, Field("Probability", "percent"), Field("Round", "count")]
+    fields += [_UNIT, Field("Probability", "percent")]
+    fields.append(Field("Round", "count", help="With no names, the question's latest round."))
     first, last, start, width = (
         column_letters(len(fields) + n) for n in (2, 1 + _STRIP, 3 + _STRIP, 4 + _STRIP)
     )

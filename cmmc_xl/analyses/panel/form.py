@@ -97,7 +97,7 @@ def _about(asked: Sequence[Question]) -> dict[Field, Sequence[Value]]:
     columns: dict[Field, Sequence[Value]] = {
         Field(e.RATED.header, "wrap", 16): [q.about.factor or None for q in asked],
         Field(e.WHEN.header, "wrap", 13): [q.about.when or None for q in asked],
-        Field(e.ITEM.header, "wrap", 22): [q.about.item or None for q in asked],
+        Field(e.ITEM.header, "wrap", 22): [q.item or None for q in asked],
         Field(schema.FORM_QUESTION.header, "wrap", 44): [q.words for q in asked],
         Field(schema.FORM_LEVELS.header if has_items else "Levels", "wrap", 30): [
             q.description or None for q in asked

@@ -1,13 +1,15 @@
 """Elicitation as the workshop sees it: every round, whether or not it can be used."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 
 from cmmc_xl.analyses.core.experts import schema as e
 from cmmc_xl.analyses.core.experts.answers import Answer, every_row
 from cmmc_xl.analyses.core.experts.names import Panelist, roster
 from cmmc_xl.analyses.core.experts.topics import looked_up
 from cmmc_xl.analyses.core.experts.values import Values, values_of
+from cmmc_xl.analyses.panel.anonymity import name_striker
 from cmmc_xl.analyses.panel.ranking import rankers
 from cmmc_xl.analyses.panel.schema import RANKING
 from cmmc_xl.analyses.program.schema import RISKS, WBS
@@ -46,14 +48,16 @@ def members(inputs: Inputs) -> list[Panelist]:
     return [Panelist(name, (), (), False, 0) for name in _distinct(names)]
 
 
-def everyone(inputs: Inputs) -> list[str]:
-    """Every name that a handout must not hold."""
+@once
+def without_names(inputs: Inputs) -> Callable[[str], str]:
+    """Strikes every name that a handout must not hold."""
     names = [answer.expert for answer in history(inputs)]
     names += [name for member in roster(inputs) for name in (member.name, *member.other_names)]
     for records in filter(None, map(inputs.find, (WBS, RISKS))):
         names += map(shown, records.as_typed(e.ROW_EXPERT))
     ranking = inputs.find(RANKING)
-    return _distinct(names + (ranking.other_headers() if ranking else []))
+    names += ranking.other_headers() if ranking else []
+    return cache(name_striker(_distinct(names)))
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

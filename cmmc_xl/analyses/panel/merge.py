@@ -1,62 +1,28 @@
 """Works out what returned forms add to the table of answers, and what they correct in it."""
 
-import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
 
 from cmmc_xl.analyses.core.experts import schema as e
 from cmmc_xl.analyses.core.experts.answers import Answer, latest
-from cmmc_xl.analyses.core.experts.values import Values, values_of
-from cmmc_xl.analyses.panel.anonymity import name_striker
-from cmmc_xl.analyses.panel.history import everyone, history, values_in
+from cmmc_xl.analyses.core.experts.values import differing, values_of
+from cmmc_xl.analyses.panel.entries import NewCells, correction, new_row, was_last_collected
+from cmmc_xl.analyses.panel.history import history, values_in, without_names
 from cmmc_xl.analyses.panel.log import Fingerprint, fingerprint_of, log_rows, logged
 from cmmc_xl.analyses.panel.questions import questions
+from cmmc_xl.analyses.panel.receipts import Receipt
 from cmmc_xl.analyses.panel.returns import AsAsked, Returned
+from cmmc_xl.analyses.panel.rounds import cleared_part
 from cmmc_xl.analyses.panel.vetting import vetted
 from cmmc_xl.analyses.panel.wording import bounds_with, in_words, odds
 from cmmc_xl.cells.problems import Problem, Problems
 from cmmc_xl.cells.values import Value
-from cmmc_xl.inputs.declare import Column, TableSpec
+from cmmc_xl.inputs.declare import TableSpec
 from cmmc_xl.inputs.reader import Inputs
-from cmmc_xl.inputs.typed import key, shown
+from cmmc_xl.inputs.typed import key
 
-_MOST_NAMED = 5
 _STAYS_OUT = "Collected before and since deleted or renamed, so it stays out"
-
-
-class NewCells(NamedTuple):
-    """A row to add, or the cells of one to change."""
-
-    answer: Answer
-    """As the form has it."""
-    values: Mapping[Column, float | str | None]
-    """Of `ENTRIES`."""
-    texts: Mapping[Column, Value]
-    held: Answer | None = None
-    """The row to change."""
-
-
-class _Said:
-    """What there is to say of one form."""
-
-    def __init__(self) -> None:
-        self.counts = dict.fromkeys(("added", "corrected", "held back"), 0)
-        self.notes: list[str] = []
-        self.faults: dict[tuple[str, str], Problem] = {}
-        self.listed = defaultdict[str, list[Answer]](list)
-        """The answers that each remark is about."""
-
-    def lines(self, form: Returned) -> list[str]:
-        done = ", ".join(f"{count} {what}" for what, count in self.counts.items() if count)
-        notes = [*self.notes, *map(str, [*self.faults.values()][:_MOST_NAMED])]
-        for words, rows in self.listed.items():
-            more = f"; and {len(rows) - _MOST_NAMED} more" if len(rows) > _MOST_NAMED else ""
-            notes.append(f"{words}: {'; '.join(str(a.about) for a in rows[:_MOST_NAMED])}{more}.")
-        first = f"{form.expert}, round {form.round}: {done or 'nothing new'}."
-        return [first, *(f"  {note}" for note in notes)]
 
 
 class Merge:
@@ -66,7 +32,7 @@ class Merge:
         self.entries: list[NewCells] = []
         self.log: list[dict[str, Value]] = []
         self.report: list[str] = []
-        self._strike = cache(name_striker(everyone(inputs)))
+        self._strike = without_names(inputs)
         self._asked = {question.about.key: question for question in questions(inputs)}
         known, rows = history(inputs), [answer for form in forms for answer in form.rows]
         self._values = values_in(inputs) | values_of(rows, Problems())
@@ -74,7 +40,7 @@ class Merge:
         for answer in (a for a in known if a.cells or a.rationale):
             self._rows[answer.question].append(answer)
         self._added: set[Answer] = set()
-        self._said = _Said()
+        self._said = Receipt()
         self._seen = set(logged(inputs))
         self._failed = vetted(inputs, self._to_vet(forms))
         for form in sorted(forms, key=lambda form: -form.round):  # An older is then known to be so.
@@ -105,7 +71,7 @@ class Merge:
         return latest(rows).get(answer.question)
 
     def _add(self, form: Returned) -> None:
-        self._said = _Said()
+        self._said = Receipt()
         rows = [answer for answer in form.rows if str(answer.about) or answer.cells]
         is_as_sent = all(self._same(self._sent(a), a) for a in rows if a.cells)
         marks = []
@@ -141,7 +107,7 @@ class Merge:
         elif held is None:
             self._append(answer, asked)
         elif held.query:
-            is_the_same = not _differ(self._values[held], self._values[answer])
+            is_the_same = not self._differ(held, answer)
             is_unchecked = self._has_later(answer)  # Only the answers that count are vetted.
             if fault or is_unchecked or held in self._added or (is_old and not is_the_same):
                 self._said.listed["Still held back"].append(answer)
@@ -163,15 +129,13 @@ class Merge:
         sent = self._sent(answer)
         if sent is None or self._mark(answer, sent.round) not in self._seen:
             return False
-        is_edited = not _history(sent).endswith(f"Collected {in_words(sent, self._values[sent])}.")
-        return (
-            is_edited and bool(answer.cells) and _differ(self._values[sent], self._values[answer])
-        )
+        is_edited = not was_last_collected(sent, self._values[sent])
+        return is_edited and bool(answer.cells) and self._differ(sent, answer)
 
     def _reconcile(self, held: Answer, answer: Answer, is_old: bool, is_as_sent: bool) -> None:
         """With the row that its round has already."""
         said, where = in_words(answer, self._values[answer]), held.where(e.MIN)
-        is_reworded = bool(answer.cells) and not _differ(self._values[held], self._values[answer])
+        is_reworded = bool(answer.cells) and not self._differ(held, answer)
         if is_as_sent:
             words = "This form is as it was sent out, so the answers already collected stay for"
             self._said.listed[words].append(answer)
@@ -182,7 +146,7 @@ class Merge:
             self._said.notes.append(
                 f"The rationale at {where} was kept. The form says: {answer.rationale}"
             )
-        elif not is_reworded and (is_old or _history(held).endswith(f"Collected {said}.")):
+        elif not is_reworded and (is_old or was_last_collected(held, self._values[answer])):
             says = f"{said}. {answer.rationale}".strip(" .") + "."
             self._said.notes.append(f"The numbers at {where} were kept. The form says: {says}")
         elif held.records.spec is not self._target:
@@ -193,28 +157,20 @@ class Merge:
             self._correct(held, answer)
 
     def _append(self, answer: Answer, asked: AsAsked, fault: Problem | None = None) -> None:
-        about, values = answer.about, self._values[answer]
-        texts: dict[Column, Value] = {e.EXPERT: answer.expert, e.RATED: about.factor}
-        texts |= {e.ITEM: about.item, e.WHEN: about.when, e.RATED_PROJECT: about.project}
-        texts |= {e.ROUND: answer.round, e.RATIONALE: answer.rationale}
-        if values:
-            texts[e.HISTORY] = f"Collected {in_words(answer, values)}."
-            texts[e.FORM_BOUNDS] = self._compared(answer, asked)
-            texts[e.FORM_UNIT] = answer.unit if answer.about.item else None
+        values = self._values[answer]
+        bounds = self._compared(answer, asked) if values else None
+        self.entries.append(new_row(answer, values, bounds, fault))
+        self._said.counts["held back" if fault else "added"] += 1
         if fault:
-            texts[e.QUERY] = f"{fault.cause} {fault.remedy} Then clear this cell."
-            texts[e.HISTORY] = f"{e.QUERIED} {texts.get(e.HISTORY, '')}".strip()
             self._said.faults.setdefault((fault.cause, fault.remedy), fault)
         elif self._has_later(answer):
             self._said.listed["A later round still counts for"].append(answer)
         elif not values:
-            self._said.listed["Withdrawn" if answer.is_withdrawal else "Only a comment on"].append(
-                answer
-            )
-        self._said.counts["held back" if fault else "added"] += 1
-        self.entries.append(
-            NewCells(answer, values, {c: text for c, text in texts.items() if text})
-        )
+            words = "Withdrawn" if answer.is_withdrawal else "Only a comment on"
+            self._said.listed[words].append(answer)
+        elif part := cleared_part(self._inputs, answer):
+            fate = "is withdrawn" if answer.says_withdraw else "stands"
+            self._said.listed[f"Partly blank, so the earlier {part} {fate}"].append(answer)
         added = replace(answer, query=fault.cause if fault else "")
         self._values[added] = values
         self._added.add(added)
@@ -242,51 +198,21 @@ class Merge:
         return bounds_with(asked.odds) if has_changed or answer.about.item else None
 
     def _correct(self, held: Answer, answer: Answer) -> None:
-        was, now = self._values[held], self._values[answer]
-        is_a_comment = not now and not answer.is_withdrawal
-        changed = (
-            [] if is_a_comment else [c for c in e.ENTRIES if _is_other(was.get(c), now.get(c))]
-        )
-        is_cleared = held.query and not (is_a_comment and was)
-        texts: dict[Column, Value] = {e.QUERY: None} if is_cleared else {}
-        if changed and answer.about.item and answer.unit != held.unit:
-            texts[e.FORM_UNIT] = answer.unit or None
-        # What is there may be the analyst's own wording, so a new rationale goes after it.
-        if answer.rationale not in held.rationale:
-            kept = "" if held.rationale in answer.rationale else f"{held.rationale}\n"
-            texts[e.RATIONALE] = kept + answer.rationale
-        before = in_words(held, was)
-        if changed:
-            past = _history(held).replace(e.QUERIED, "").strip()
-            typed = f"Typed {before}." if was and not past.endswith(f"Collected {before}.") else ""
-            last = f"Collected {in_words(answer, now)}." if now else "Withdrawn."
-            texts[e.HISTORY] = " ".join(filter(None, (past, typed, last)))
-        if changed and was:
+        was = self._values[held]
+        entry = correction(held, was, answer, self._values[answer])
+        if entry.values and was:
+            before = in_words(held, was)
             self._said.notes.append(f"{answer.about} was {before} at {held.where(e.MIN)}.")
-        if changed or texts:
+        if entry.values or entry.texts:
             self._said.counts["corrected"] += 1
-            self.entries.append(NewCells(answer, {c: now.get(c) for c in changed}, texts, held))
+            self.entries.append(entry)
+
+    def _differ(self, one: Answer, other: Answer) -> bool:
+        return bool(differing(self._values[one], self._values[other]))
 
     def _same(self, held: Answer | None, answer: Answer) -> bool:
-        if held is None or (answer.cells and _differ(self._values[held], self._values[answer])):
+        if held is None or (answer.cells and self._differ(held, answer)):
             return False
-        is_said = key(answer.rationale) in (
-            "",
-            key(held.rationale),
-            key(self._strike(held.rationale)),
-        )
+        reasons = "", held.rationale, self._strike(held.rationale)
+        is_said = key(answer.rationale) in map(key, reasons)
         return is_said and (bool(answer.cells) or not (held.cells and answer.is_withdrawal))
-
-
-def _history(held: Answer) -> str:
-    return shown(held.records.only([held.row]).as_typed(e.HISTORY)[0])
-
-
-def _is_other(one: float | str | None, other: float | str | None) -> bool:
-    if isinstance(one, float) and isinstance(other, float):
-        return not math.isclose(one, other, rel_tol=1e-13, abs_tol=1e-13)  # Some save 15 digits.
-    return key(shown(one)) != key(shown(other))
-
-
-def _differ(one: Values, other: Values) -> bool:
-    return any(_is_other(one.get(column), other.get(column)) for column in e.ENTRIES)

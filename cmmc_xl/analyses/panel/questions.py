@@ -8,19 +8,18 @@ from typing import Literal
 from cmmc_xl.analyses.core.experts import schema as e
 from cmmc_xl.analyses.core.experts.answers import About, every_row
 from cmmc_xl.analyses.core.experts.topics import Topic, topics
-from cmmc_xl.analyses.core.money.schema import SPENT
 from cmmc_xl.analyses.core.ranges.bounds import Bounds, expert_share
 from cmmc_xl.analyses.core.ranges.reader import row_bounds
-from cmmc_xl.analyses.core.ranges.schema import CHANCE, RATE
 from cmmc_xl.analyses.models.cmmc import schema as t
 from cmmc_xl.analyses.models.cmmc.panel import Factor, read_factors, unknown_factor
 from cmmc_xl.analyses.models.cmmc.scales import DEFAULT_SCALE
 from cmmc_xl.analyses.models.learning.schema import CURVES
+from cmmc_xl.analyses.panel.anchors import titles_on_forms, with_titles_on_forms, without_figures
 from cmmc_xl.analyses.panel.history import history
 from cmmc_xl.analyses.panel.premises import premises
 from cmmc_xl.inputs.declare import PROSE, Column
 from cmmc_xl.inputs.reader import Inputs, once
-from cmmc_xl.inputs.typed import is_blank, key, number_in, shown
+from cmmc_xl.inputs.typed import is_blank, key, shown
 
 _HOW_MUCH = {
     None: "How much more effort or cost does the second take?",
@@ -32,11 +31,6 @@ _DESCRIBING = [
     Column(h, PROSE, "") for h in ("Description", "Definition", "Scope", "Note", "Notes")
 ]
 _OUR_NOTE = re.compile(r"(A line item, of \d+% of the total|An input(, of which 10% .*?%)?)\.")
-_POWERS = (-6, -3, 0, 2, 3, 6)
-"""A figure may be quoted in thousands, in millions or in percent."""
-_ROUNDED = 0.05
-_MONEY = re.compile(r"[$£€¥]\s*$")
-_NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -53,6 +47,8 @@ class Question:
     has_chance: bool = False
     choices: Sequence[str] = ()
     """For a rating, the factor's scale."""
+    item: str = ""
+    """Its Item, as a form shows that."""
 
 
 @once
@@ -161,7 +157,7 @@ def _on_an_item(inputs: Inputs, topic: Topic, premise: str) -> Question:
     subjects = [topic.title, *topic.spellings, *topic.groups, topic.records.spec.name]
     return Question(
         About(item=name),
-        words + premise,
+        with_titles_on_forms(inputs, words + premise),
         _description(topic),
         Bounds(bounds.percentiles),
         [*subjects, name],
@@ -169,24 +165,14 @@ def _on_an_item(inputs: Inputs, topic: Topic, premise: str) -> Question:
         topic.terms,
         has_size=not topic.source,
         has_chance=topic.is_risk,
+        item=name.replace(topic.title, titles_on_forms(inputs).get(topic.title, topic.title)),
     )
 
 
 def _description(topic: Topic) -> str:
-    """The row's own words, less its figures and any money, which would anchor the expert."""
+    """The row's own words, less its figures and any money."""
     row = topic.records
     columns = [column for column in _DESCRIBING if len(row.header.of(column)) == 1]
     texts = [_OUR_NOTE.sub("", shown(row.as_typed(column)[0])).strip() for column in columns]
     texts = [text for text in dict.fromkeys(texts) if text and key(text) not in key(topic.title)]
-    figures = [topic.own, *(row.numbers(c)[0] for c in (*topic.columns.figures, CHANCE))]
-    [rate], [spent] = row.numbers(RATE), row.numbers(SPENT)
-    figures += [topic.own * (rate or 1), topic.own - (spent or 0)] if topic.own else []
-    own = [abs(figure) * 10.0**power for figure in figures if figure for power in _POWERS]
-
-    def hidden(match: re.Match[str]) -> str:
-        value = number_in(match[0].rstrip(",")) or 0.0
-        is_own = any(abs(value - figure) <= _ROUNDED * figure for figure in own)
-        is_money = _MONEY.search(match.string, max(match.start() - 2, 0), match.start())
-        return "[figure]" if is_own or is_money else match[0]
-
-    return _NUMBER.sub(hidden, "\n".join(texts))
+    return without_figures("\n".join(texts), topic)

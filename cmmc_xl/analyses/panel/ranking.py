@@ -42,6 +42,12 @@ def rankers(records: Records) -> list[str]:
     return [h for h in headers if not all(map(is_blank, records.cells(rank_column(h))))]
 
 
+def header_of(inputs: Inputs, records: Records, expert: str) -> str:
+    """That of an expert's column, which may be another spelling of their name."""
+    theirs = (h for h in records.other_headers() if key(roster_name(inputs, h)) == key(expert))
+    return next(theirs, expert)
+
+
 def _refuse_twins(inputs: Inputs, records: Records) -> None:
     firsts: dict[str, str] = {}
     for header in rankers(records):

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from cmmc_xl.analyses.core.experts.names import roster_name, roster_names
+from cmmc_xl.analyses.core.experts.names import roster_names
 from cmmc_xl.analyses.core.experts.schema import OTHER_NAMES, ROSTER
 from cmmc_xl.analyses.core.phrases import counted, listing
 from cmmc_xl.analyses.panel.log import Fingerprint, fingerprint, log_rows, logged, rounds_ranked
+from cmmc_xl.analyses.panel.ranking import header_of
 from cmmc_xl.analyses.panel.returns import Returned
 from cmmc_xl.analyses.panel.schema import LOG, RANK, rank_column
 from cmmc_xl.cells.values import Value
@@ -55,8 +56,7 @@ def _mark(form: Returned) -> Fingerprint:
 
 
 def _taken(inputs: Inputs, records: Records, form: Returned) -> NewRanks:
-    theirs = (h for h in records.other_headers() if key(roster_name(inputs, h)) == key(form.expert))
-    header = next(theirs, form.expert)
+    header = header_of(inputs, records, form.expert)
     lines = dict(zip(map(key, records.names()), records.lines, strict=True))
     earlier = zip(records.lines, records.numbers(rank_column(header)), strict=True)
     by_line: dict[int, Value] = {line: None for line, rank in earlier if rank is not None}

@@ -12,6 +12,7 @@ from cmmc_xl.analyses.core.experts import schema as e
 from cmmc_xl.analyses.core.experts.answers import Answer, read_answers
 from cmmc_xl.analyses.core.experts.names import roster_name
 from cmmc_xl.analyses.panel import schema
+from cmmc_xl.analyses.panel.anchors import item_in_full
 from cmmc_xl.analyses.panel.history import with_topic
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import Problems, refusal
@@ -86,7 +87,8 @@ def read_form(inputs: Inputs, host: Host, file: Path) -> Returned:
         shown_as = (schema.FORM_QUESTION, schema.FORM_LEVELS, schema.FORM_ODDS)
         texts = zip(*(map(shown, records.as_typed(column)) for column in shown_as), strict=True)
         for answer, words in zip(read_answers(records, expert, number), texts, strict=True):
-            rows[with_topic(inputs, answer)] = AsAsked(*words)
+            about = answer.about._replace(item=item_in_full(inputs, answer.about.item))
+            rows[with_topic(inputs, replace(answer, about=about))] = AsAsked(*words)
     return Returned(file, expert, number, rows, ranks)
 
 

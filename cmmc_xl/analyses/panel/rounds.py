@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from cmmc_xl.analyses.core.experts import schema as e
 from cmmc_xl.analyses.core.experts.answers import About, Answer, latest
 from cmmc_xl.analyses.core.experts.values import Values, corners_of
 from cmmc_xl.analyses.models.cmmc.panel import read_factors, uses_factors
-from cmmc_xl.analyses.panel.anonymity import name_striker
-from cmmc_xl.analyses.panel.history import everyone, history, values_in
+from cmmc_xl.analyses.panel.anchors import without_figures
+from cmmc_xl.analyses.panel.history import history, values_in, without_names
 from cmmc_xl.analyses.panel.schema import NAMES
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key
@@ -45,7 +44,7 @@ class Discussion(NamedTuple):
 def standing(inputs: Inputs, answers: Sequence[Answer]) -> dict[str, tuple[Answer, Values]]:
     """By expert, their last row on one question, and its parts from the rows that count."""
     found: dict[str, tuple[Answer, Values]] = {}
-    for part in (e.CORNERS, [e.PROBABILITY], [e.RATING]):
+    for part in e.PARTS.values():
         for (expert, _), answer in latest(answers, part).items():
             last, values = found.get(expert, (answer, {}))
             own = {c: value for c, value in values_in(inputs)[answer].items() if c in part}
@@ -63,11 +62,21 @@ def by_question(inputs: Inputs) -> dict[About, list[Answer]]:
     return found
 
 
+def cleared_part(inputs: Inputs, answer: Answer) -> str:
+    """The part of the expert's earlier answer that this leaves blank, though it has numbers."""
+    rows = by_question(inputs).get(answer.about.key, []) if answer.cells else []
+    earlier = [row for row in rows if row.question == answer.question and row.round < answer.round]
+    for name, part in e.PARTS.items():
+        if answer.cells.keys().isdisjoint(part) and latest(earlier, part):
+            return name
+    return ""
+
+
 @once
 def discussions(inputs: Inputs) -> dict[About, Discussion]:
     """By key, for the impacts and the Items that are included."""
     named = inputs.setting(NAMES)
-    strike = str if named else cache(name_striker(everyone(inputs)))
+    strike = str if named else without_names(inputs)
     factors = {key(f.name): f.name for f in read_factors(inputs)} if uses_factors(inputs) else {}
     factors[""] = ""
 
@@ -76,7 +85,8 @@ def discussions(inputs: Inputs) -> dict[About, Discussion]:
         for answer, values in rows:
             chance = values.get(e.PROBABILITY)
             figures = corners_of(values) or (), chance if isinstance(chance, float) else None
-            found.append(View(*figures, strike(answer.rationale), answer.round, answer.expert))
+            reason = without_figures(strike(answer.rationale), answer.topic)
+            found.append(View(*figures, reason, answer.round, answer.expert))
         ordered = enumerate(sorted(found, key=lambda view: view.order), 1)
         return [v._replace(label=v.expert if named else f"{word} {n}") for n, v in ordered]
 

@@ -1,4 +1,4 @@
-"""Each expert's form: a small workbook with no macros, and with no other expert's name."""
+"""Each expert's form: a small workbook with no macros, which does not say who else said what."""
 
 import re
 import unicodedata
@@ -14,10 +14,11 @@ from cmmc_xl.analyses.core.plots import short
 from cmmc_xl.analyses.core.settings import MARKING
 from cmmc_xl.analyses.models.cmmc import schema as t
 from cmmc_xl.analyses.panel import form
-from cmmc_xl.analyses.panel.anonymity import name_striker
-from cmmc_xl.analyses.panel.history import everyone, history, is_ours, members
+from cmmc_xl.analyses.panel.anchors import without_figures
+from cmmc_xl.analyses.panel.history import history, is_ours, members, without_names
 from cmmc_xl.analyses.panel.log import rounds_ranked
 from cmmc_xl.analyses.panel.questions import Question, questions
+from cmmc_xl.analyses.panel.ranking import header_of
 from cmmc_xl.analyses.panel.rounds import by_question, standing
 from cmmc_xl.analyses.panel.schema import CHOSEN, RANKING, rank_column
 from cmmc_xl.analyses.panel.wording import in_words, written
@@ -105,16 +106,18 @@ def _candidates(inputs: Inputs, member: Panelist) -> list[form.ToRank]:
     if not _is_ranking(inputs) or (subjects and key(RANKING.name) not in subjects):
         return []
     records = inputs.table(RANKING)
-    texts = (map(shown, records.peek(column)) for column in (t.AFFECTS, t.DESCRIPTION))
-    own = records.numbers(rank_column(member.name))
-    return [form.ToRank(*row) for row in zip(records.names(), *texts, own, strict=True)]
+    affects = map(shown, records.peek(t.AFFECTS))
+    descriptions = map(without_names(inputs), map(shown, records.peek(t.DESCRIPTION)))
+    own = records.numbers(rank_column(header_of(inputs, records, member.name)))
+    rows = zip(records.names(), affects, descriptions, own, strict=True)
+    return [form.ToRank(*row) for row in rows]
 
 
 class _Earlier:
     """What a form shows of the earlier rounds."""
 
     def __init__(self, inputs: Inputs) -> None:
-        self._strike = cache(name_striker(everyone(inputs)))
+        self._strike = without_names(inputs)
         asked = (question.about.key for question in questions(inputs))
         self._views = {about: standing(inputs, by_question(inputs)[about]) for about in asked}
         self._ranked = cache(self._in_order)
@@ -131,7 +134,9 @@ class _Earlier:
             for column, value in values.items()
         }
         others = [words for name, words in self._ranked(about) if name != key(expert)]
-        return form.FormLine(question, cells, self._strike(answer.rationale), _some_of(others))
+        # Sent back beside the numbers that are left, it would seem to withdraw those too.
+        reason = "" if answer.says_withdraw else self._strike(answer.rationale)
+        return form.FormLine(question, cells, reason, _some_of(others))
 
     def _in_order(self, about: About) -> list[tuple[str, str]]:
         """Each expert's key and their view in words, the lowest first."""
@@ -139,7 +144,8 @@ class _Earlier:
         for name, (answer, values) in self._views[about].items():
             size, chance = (values.get(column) for column in (e.LIKELY, e.PROBABILITY))
             order = [each if isinstance(each, float) else 0.0 for each in (size, chance)]
-            reason = short(self._strike(answer.rationale), _LONGEST_REASON)
+            reason = without_figures(self._strike(answer.rationale), answer.topic)
+            reason = short(reason, _LONGEST_REASON)
             found.append((order, ": ".join(filter(None, [in_words(answer, values), reason])), name))
         return [(name, words) for _, words, name in sorted(found)]
 

@@ -15,6 +15,7 @@ from cmmc_xl.analyses.models.cmmc.levels import ratings_of_projects
 from cmmc_xl.analyses.models.cmmc.model import causal_model
 from cmmc_xl.analyses.models.cmmc.panel import read_panel, uses_factors
 from cmmc_xl.analyses.panel.history import history, values_in
+from cmmc_xl.analyses.panel.rounds import cleared_part
 from cmmc_xl.analyses.panel.schema import FORM
 from cmmc_xl.analyses.panel.wording import form_of, written
 from cmmc_xl.cells.problems import InputError, Problem, Problems
@@ -49,7 +50,7 @@ class _Gathered(Grid):
 
 def vetted(inputs: Inputs, given: Sequence[Answer]) -> dict[Answer, Problem]:
     """The answers that cannot be used as they are, each with its first problem."""
-    failed = dict(_on_their_own(given))
+    failed = dict(_on_their_own(inputs, given))
     for _ in range(_MOST_PASSES):
         rest = [answer for answer in given if answer not in failed]
         if not rest or not (more := dict(reversed([*_together(inputs, rest)]))):
@@ -58,7 +59,7 @@ def vetted(inputs: Inputs, given: Sequence[Answer]) -> dict[Answer, Problem]:
     return failed
 
 
-def _on_their_own(given: Sequence[Answer]) -> Iterator[tuple[Answer, Problem]]:
+def _on_their_own(inputs: Inputs, given: Sequence[Answer]) -> Iterator[tuple[Answer, Problem]]:
     first: dict[object, Answer] = {}
     for answer in (answer for answer in given if answer.cells):
         twin = first.setdefault((answer.round, answer.question), answer)
@@ -66,7 +67,7 @@ def _on_their_own(given: Sequence[Answer]) -> Iterator[tuple[Answer, Problem]]:
         if twin is not answer:
             cause = f"This round has another answer at {twin.where(next(iter(twin.cells)))}."
             column, remedy = next(iter(answer.cells)), "Keep the one that counts."
-        elif answer.says_withdraw:
+        elif answer.says_withdraw and not cleared_part(inputs, answer):
             cause = "This withdraws an answer, but has numbers too."
             column, remedy = e.RATIONALE, "Clear the numbers, or else the words."
         elif 0 < len(blank) < len(e.CORNERS):

@@ -21,11 +21,14 @@ from cmmc_xl.inputs.typed import is_blank, key, quote, shown, suggestion
 if TYPE_CHECKING:
     from cmmc_xl.analyses.core.experts.topics import Topic
 
+_PART = "(range|size|cost|impact|chance|probability)"
 _WITHDRAWS = re.compile(
-    r"(^|[.,;:!?]|\b(so|and|but)\b)\W*"
+    r"(^|[.,;:!?\n]|\b(so|and|but)\b)\W*"
     r"((please|i|we|my|answer|is|am|have|now|hereby|must|will|want|wish|would|like|to|d)\W+)*"
     r"((withdraw(n|ing|al)?|retract(ed)?|abstain)(\s*($|[^\w\s])|\s+(it|this|that|my|our)\b|"
-    r"\s+((the|earlier|previous)\s+)*(answer|estimate|view|numbers))|take (it|this|that) back)",
+    r"\s+((the|earlier|previous)\s+)*(answer|estimate|view|numbers)|"
+    rf"\s+((only|just)\s+)?(the\s+{_PART}\b|{_PART}(\s+only)?\s*($|[^\w\s])))|"
+    r"take (it|this|that) back)",
     re.I,
 )
 """As said of one's own answer, and not as in "the customer may withdraw the requirement"."""
@@ -225,6 +228,8 @@ def latest(
                 on_repeat(earlier, answer)
             else:
                 found[question] = answer
+        elif answer.says_withdraw and question in found and found[question].round < answer.round:
+            del found[question]  # It keeps a risk's chance and withdraws its size, or the reverse.
     return found
 
 

@@ -72,7 +72,7 @@ WEIGHT = Column(
 RATIONALE = Column(
     "Rationale",
     PROSE,
-    'The expert\'s reasons. With no numbers, "withdraw" takes back their earlier answer.',
+    'The expert\'s reasons. "withdraw" takes back whatever they gave earlier and leave blank here.',
     default="",
     width=50,
 )
@@ -113,6 +113,8 @@ QUERIED = "Queried."
 
 ENTRIES = (*CORNERS, PROBABILITY, RATING)
 """Where an answer's own values are."""
+PARTS = {"range": CORNERS, "chance": (PROBABILITY,), "rating": (RATING,)}
+"""Each can be given, replaced or withdrawn apart from the others."""
 ABOUT_FACTORS = [EXPERT, RATED, *CORNERS, WHEN, ROUND, WEIGHT, RATIONALE]
 ELICITATION = TableSpec(
     "Elicitation",

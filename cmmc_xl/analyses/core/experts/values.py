@@ -1,5 +1,6 @@
 """An answer's numbers, read in the unit and as the kind of what it is about."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from cmmc_xl.analyses.core.experts.answers import Answer, by_table
 from cmmc_xl.cells.problems import Problems
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.inputs.declare import NUMBER, Column
-from cmmc_xl.inputs.typed import BadValue, has_percent_sign, shown
+from cmmc_xl.inputs.typed import BadValue, has_percent_sign, key, shown
 
 if TYPE_CHECKING:
     from cmmc_xl.analyses.core.experts.topics import Topic
@@ -47,6 +48,16 @@ def values_of(answers: Sequence[Answer], problems: Problems | None = None) -> di
                     is_number = isinstance(value, float) and column is not t.RATING
                     found[answer][column] = value if is_number else shown(answer.cells[column])
     return found
+
+
+def differing(one: Values, other: Values) -> list[Column]:
+    return [column for column in t.ENTRIES if _is_other(one.get(column), other.get(column))]
+
+
+def _is_other(one: float | str | None, other: float | str | None) -> bool:
+    if isinstance(one, float) and isinstance(other, float):
+        return not math.isclose(one, other, rel_tol=1e-13, abs_tol=1e-13)  # Some save 15 digits.
+    return key(shown(one)) != key(shown(other))
 
 
 def corners_of(values: Values) -> tuple[float, float, float] | None:

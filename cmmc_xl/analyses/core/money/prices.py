@@ -169,9 +169,7 @@ def _refuse_to_pass_over(inputs: Inputs, records: Records, unit: str) -> None:
     unlike = [row for row, year in years.items() if year != usual]
     if base and unlike and _may_be_a_currency(unit):
         cause = f"This row has a Price year, but {quote(unit)} is not known to be money."
-        remedy = (
-            'If it is, add the word "money" or a currency sign to the unit. If not, clear this.'
-        )
+        remedy = 'If it is, add "money" or a currency sign to the unit. If not, clear this.'
         records.problem(unlike[0], PRICE_YEAR, cause, remedy)
     elif not base and has_prices(unit) and (unlike or has_inflation(inputs)):
         cause = "This row's prices cannot be converted, because Base year is blank in Settings."

@@ -7,7 +7,7 @@ from typing import Any, cast
 from cmmc_xl.analyses import inputs_from
 from cmmc_xl.analyses.core.choices import DISCOUNT_RATE, OPTIONS
 from cmmc_xl.analyses.core.estimate import Estimate
-from cmmc_xl.analyses.core.experts.views import pooled
+from cmmc_xl.analyses.core.experts.views import doubts_far_views, pooled
 from cmmc_xl.analyses.core.money.schema import BASE_YEAR
 from cmmc_xl.analyses.core.ranges.draws import compared_with
 from cmmc_xl.analyses.core.rerun import Overrides, rerun
@@ -114,6 +114,7 @@ def edited(inputs: Inputs, edits: Edits) -> Inputs:
         readings[funds_the_whole_plan] = funds_the_whole_plan(inputs)
     if has_schedule(inputs):
         readings[schedule_priced] = read_schedule(inputs)
+    readings[doubts_far_views] = False
     other = inputs_from(grids, host, shared, edits.settings, edits.entries, readings)
     _refuse_other_terms(inputs, other)
     if edits.views:
