@@ -42,6 +42,8 @@ MAX_LINKED = 300
 MAX_DRAWS = 50_000_000
 """Rows, risks and implied parents, times trials."""
 MAX_DEPTH = 12
+TOP_LEVEL = {"total", "top", "root", "none", "n/a", "na", "null", "-", "0"}
+"""The keys of the words that, as a Parent, mean the top level."""
 
 
 def code_key(code: str) -> str:

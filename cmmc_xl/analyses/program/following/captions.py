@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from cmmc_xl.analyses.core.money.periods import Period, is_status, parts_of_years, periods
+from cmmc_xl.analyses.program.marks.labels import as_label
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.formulas.sheet import Place, Sheet
 from cmmc_xl.formulas.workbook import Workbook
 from cmmc_xl.inputs.sums import has_total_word
-from cmmc_xl.inputs.typed import number_in, shown
+from cmmc_xl.inputs.typed import number_in
 from cmmc_xl.inputs.units import is_unit
 from cmmc_xl.inputs.years import is_period
 
@@ -22,7 +23,7 @@ _ADDRESS = re.compile(r"https?:|www\.")
 
 
 def tidy(cell: Cell) -> str:
-    return " ".join(shown(cell).split()).strip(" :=")[:_LONGEST].strip()
+    return as_label(cell, _LONGEST)
 
 
 def is_label(cell: Cell) -> bool:

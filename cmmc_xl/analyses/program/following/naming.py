@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from cmmc_xl.analyses.program.following.captions import Captions, tidy
 from cmmc_xl.analyses.program.following.items import CostItem
-from cmmc_xl.analyses.program.schema import code_key
+from cmmc_xl.analyses.program.schema import TOP_LEVEL, code_key
 from cmmc_xl.formulas.sheet import Place
 from cmmc_xl.inputs.sums import is_only_total_label
 from cmmc_xl.inputs.typed import shown
@@ -20,8 +20,6 @@ _NOTE = re.compile(
     r"|bemerkung|kommentar|observaci|commentaire|notas?)",
     re.I,
 )
-_RESERVED = {"total", "top", "root", "none", "n/a", "na", "null", "-", "0"}
-"""As a Parent, these mean the top level."""
 
 
 def names_of(root: CostItem, captions: Captions) -> dict[CostItem, str]:
@@ -47,7 +45,7 @@ def told_apart(names: Mapping[T, str], qualifier: Callable[[T], str]) -> dict[T,
 
 
 def numbered(names: Mapping[T, str]) -> dict[T, str]:
-    taken, copies, found = set(_RESERVED), Counter[str](), {}
+    taken, copies, found = set(TOP_LEVEL), Counter[str](), {}
     for item, name in names.items():
         found[item] = name
         while code_key(found[item]) in taken:

@@ -7,12 +7,12 @@ from cmmc_xl.analyses.program.following.captions import Captions
 from cmmc_xl.analyses.program.following.items import CostItem
 from cmmc_xl.analyses.program.following.years import by_period
 from cmmc_xl.formulas.sheet import area_of
+from cmmc_xl.inputs.as_shown import currency_sign
 from cmmc_xl.inputs.grid import split_unit
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.units import has_prices, is_money, without_prices
 
 _SCALED_MONEY = re.compile(r"[,:;(] *([$€£¥][KMB]) *(?=[,:;()]|$)", re.I)
-_SIGN = re.compile(r"\[\$([$€£¥])[^\]]*\]|(?<!\[)([$€£¥])")
 
 
 def unit_of(inputs: Inputs, captions: Captions, total: CostItem, by_format: bool) -> str:
@@ -28,8 +28,9 @@ def unit_of(inputs: Inputs, captions: Captions, total: CostItem, by_format: bool
             )
             return " ".join((without_prices(unit) if is_overruled else unit).split())
     assert inputs.host
-    sign = _SIGN.search(inputs.host.number_formats(area_of(total.place))[0][0])
-    return (sign[1] or sign[2]) if sign and by_format else ""
+    return (
+        currency_sign(inputs.host.number_formats(area_of(total.place))[0][0]) if by_format else ""
+    )
 
 
 def _is_currency(text: str) -> bool:

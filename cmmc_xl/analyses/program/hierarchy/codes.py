@@ -7,11 +7,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from cmmc_xl.analyses.program.hierarchy.outline import Ambiguity, Doubt, Line, Node
-from cmmc_xl.analyses.program.schema import code_key
+from cmmc_xl.analyses.program.schema import TOP_LEVEL, code_key
 
 TOP = "Total"
 """As a Parent, it puts a row at the top level."""
-_NO_PARENT = {"total", "top", "root", "none", "n/a", "na", "null", "-", "0"}
 _ABBREVIATION = re.compile(r"[^\W\d]\.\s")
 _JUST_BEFORE = 2**-12
 _LETTERS_AND_NUMBER = re.compile(r"[^\W\d_]*[ -]?(\d+)")
@@ -93,7 +92,7 @@ class Hierarchy:
 
     def _stated_parent(self, node: Node) -> Node:
         code = node.line.parent
-        if code_key(code) in _NO_PARENT and code_key(code) not in self.by_code:
+        if code_key(code) in TOP_LEVEL and code_key(code) not in self.by_code:
             return self.total
         parent = self.find(code, node) or self._coded(code)
         return self.total if parent is node else parent

@@ -1,6 +1,7 @@
 """A breakdown's rows, the tree that they are put in, and the questions that remain."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
@@ -8,6 +9,7 @@ from enum import Enum, IntEnum, auto
 from cmmc_xl.inputs.sums import adds_up
 
 _TOO_SMALL_TO_MATTER = 0.001
+_PARTIAL = re.compile(r"sub|sous|zwischen|小|소|под|\d", re.I)
 
 
 class Label(IntEnum):
@@ -53,6 +55,11 @@ class Line:
     """The user says that it is a sum, in Sources or by a formula such as =SUM(C3:C5)*1.1."""
     keeps_difference: bool = False
     """The user also says that what its rows do not account for is a cost."""
+
+    @property
+    def names_a_part(self) -> bool:
+        """For a sum, whether it is called a subtotal or has a number, as no grand total does."""
+        return bool(_PARTIAL.search(self.name))
 
 
 @dataclass(eq=False)

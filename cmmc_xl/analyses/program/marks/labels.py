@@ -33,7 +33,7 @@ def labels_along(book: Workbook, line: Area) -> list[str]:
     for step in range(1, min(line.top if down else line.left, _REACH)):
         moved = line.cell(down * step, across * step).sized(line.height, line.width)
         values = _values(book, moved)
-        labels = [_tidy(value) for value in values]
+        labels = [as_label(value) for value in values]
         if all(labels) and len(set(map(key, labels))) == len(labels):
             if all(map(is_period, labels)) and _in_sequence(values):
                 return labels
@@ -79,19 +79,19 @@ def _column_label(book: Workbook, cell: Area) -> str:
     for up, value in enumerate(reversed(above), 1):
         if isinstance(value, float) and value // 100 in (19, 20):
             if {value - 1, value + 1} & set(_beside(book, cell.cell(-up))):
-                return _tidy(value)
+                return as_label(value)
         elif isinstance(value, str) and _texts([value]):
-            return _tidy(value)
+            return as_label(value)
     return ""
 
 
 def _texts(values: Iterable[Cell]) -> list[str]:
     """The texts that have a letter in them, unlike a code or a dash."""
-    return [_tidy(v) for v in values if isinstance(v, str) and any(map(str.isalpha, v))]
+    return [as_label(v) for v in values if isinstance(v, str) and any(map(str.isalpha, v))]
 
 
-def _tidy(value: Cell) -> str:
-    return " ".join(shown(value).split()).strip(" :=")[:_LONGEST].strip()
+def as_label(value: Cell, longest: int = _LONGEST) -> str:
+    return " ".join(shown(value).split()).strip(" :=")[:longest].strip()
 
 
 def _is_number(value: Cell) -> bool:

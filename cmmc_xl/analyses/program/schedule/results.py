@@ -33,11 +33,16 @@ FRONTIER_POINTS = 40
 def _serials(inputs: Inputs, row: int | None, moments: ArrayLike) -> Floats:
     """The days of a task's finishes, as the workbook counts them."""
     days = read_schedule(inputs).day_of(row, np.atleast_1d(moments))
-    return days - float(epoch(date_measure(inputs, t.SCHEDULE).from_1904).toordinal())
+    return days - _day_zero(inputs)
 
 
 def serial_of(inputs: Inputs, day: date) -> float:
-    return float((day - epoch(date_measure(inputs, t.SCHEDULE).from_1904)).days)
+    return day.toordinal() - _day_zero(inputs)
+
+
+def _day_zero(inputs: Inputs) -> float:
+    """The ordinal from which the workbook counts its days."""
+    return float(epoch(date_measure(inputs, t.SCHEDULE).from_1904).toordinal())
 
 
 def _estimate(inputs: Inputs, name: str, row: int | None, moments: Ints, planned: int) -> Estimate:
@@ -105,9 +110,8 @@ def tasks_table(inputs: Inputs) -> Table:
     effects = criticality * found.sds[rows] / [tasks[row].calendar.pattern.day for row in rows]
     order = np.lexsort((-criticality, -effects.round(9)))
     rows = rows[order]
-    first = serial_of(inputs, date.fromordinal(1)) - 1
     finishes = [_serials(inputs, row, plan.finishes[row])[0] for row in rows.tolist()]
-    starts = np.minimum(np.array(plan.starts)[rows] // DAY + first, finishes)
+    starts = np.minimum(np.array(plan.starts)[rows] // DAY - _day_zero(inputs), finishes)
     columns: dict[Field, Iterable[Any]] = {
         Field("Task", "text", 12): [schedule.rows.ids[row] for row in rows],
         Field("Name", "wrap", 44): [schedule.rows.names[row] or None for row in rows],

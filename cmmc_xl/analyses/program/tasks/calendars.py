@@ -28,9 +28,9 @@ from cmmc_xl.inputs.typed import key, quote
 
 _PROJECTS_OWN = ("", key(PROJECT_CALENDAR), "standard", "default")
 _SEVEN_DAYS = WorkPattern((OFFICE_HOURS,) * 7)
-BUILT_IN = {"7days": _SEVEN_DAYS, "7-day": _SEVEN_DAYS, "24hours": ALL_HOURS}
-_LONGEST_RUN = 3_660
 ELAPSED_KEY = "24hours"
+BUILT_IN = {"7days": _SEVEN_DAYS, "7-day": _SEVEN_DAYS, ELAPSED_KEY: ALL_HOURS}
+_LONGEST_RUN = 3_660
 
 
 def calendar_key(name: str) -> str:

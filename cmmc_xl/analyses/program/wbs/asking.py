@@ -47,7 +47,7 @@ def wbs_topics(inputs: Inputs) -> Iterator[Topic]:
         whole = elements.entries[elements.sums.get(code, code)]
         if entry.place is None or code in elements.sums.values():
             continue
-        row, label = entry.place.row, f"{whole.code} {whole.name}".strip()
+        row, label = entry.place.row, whole.label
         above = [elements.entries[each] for each in elements.ancestors(code) if each]
         topic = _topic(inputs, records.only([row]), RANGE, label, same_rows)
         topic = replace(topic, own=sheet.own_values[row] if topic.own is None else topic.own)
@@ -90,7 +90,7 @@ def _delay_topics(inputs: Inputs) -> Iterator[Topic]:
 
 
 def _names_of(entries: Iterable[Entry]) -> list[str]:
-    return [name for e in entries for name in (e.code, e.name, f"{e.code} {e.name}")]
+    return [name for e in entries for name in (e.code, e.name, e.label)]
 
 
 def _entry_called(inputs: Inputs, name: str) -> Entry | None:
@@ -166,7 +166,7 @@ def _unit(inputs: Inputs, row: Records, columns: RangeColumns) -> str:
 
 def _as_a_share(inputs: Inputs, title: str, base: str) -> str:
     entry = _entry_called(inputs, base)
-    base = f"{entry.code} {entry.name}".strip() if entry else base
+    base = entry.label if entry else base
     if may_have_actuals(inputs):
         return f"{title} from now on, as a percentage of what is still to be spent on {base}"
     return f"{title}, as a percentage of {base}"

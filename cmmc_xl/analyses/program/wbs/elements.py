@@ -32,6 +32,10 @@ class Entry:
     def shown(self) -> str:
         return self.code or self.name
 
+    @property
+    def label(self) -> str:
+        return f"{self.code} {self.name}".strip()
+
 
 @dataclass
 class Elements:
@@ -60,7 +64,7 @@ class Elements:
         if key not in self.sums:
             entry, self.sums[key] = self.entries[key], f"{key} sum"
             self.entries[self.sums[key]] = entry
-            name = f"{entry.code} {entry.name}: {suffix}".replace(" :", ":").strip()
+            name = f"{entry.label}: {suffix}".replace(" :", ":")
             self.entries[key] = replace(
                 entry, code="", name=name, parent=self.sums[key], position=(*entry.position, 0)
             )

@@ -76,13 +76,7 @@ def linked(inputs: Inputs, wbs: Wbs, today: Wbs) -> Wbs:
 def _renamed(kept: Wbs, today: Wbs) -> dict[str, str]:
     """The baseline's code for each of today's that has taken its place among the same rows."""
     old, new = (
-        [
-            code
-            for code in wbs.tree.parents
-            if code in wbs.places
-            and wbs.places[code].records is wbs.records
-            and not wbs.is_split(code)
-        ]
+        [code for code in wbs.tree.parents if code in wbs.table_rows and not wbs.is_split(code)]
         for wbs in (kept, today)
     )
     found: dict[str, str] = {}
@@ -119,12 +113,9 @@ def rows_read(inputs: Inputs, wbs: Wbs) -> dict[str, set[str]]:
 
 def _with_prices_followed(inputs: Inputs, wbs: Wbs) -> Wbs:
     """A fee with no Price year is one on base-year amounts. If all have one, each is converted."""
-    years = row_prices(inputs, wbs.records, wbs.records)
-    own = {code: row for code, (records, row) in wbs.places.items() if records is wbs.records}
+    years, own = row_prices(inputs, wbs.records, wbs.records), wbs.table_rows
     priced = {code for code, row in own.items() if code in wbs.rows and years[row]}
-    reads = {
-        c: read for c, read in rows_read(inputs, wbs).items() if c in own or c not in wbs.places
-    }
+    reads = {c: read for c, read in rows_read(inputs, wbs).items() if not wbs.is_a_risk(c)}
     followers: set[str] = set()
     while more := {c for c, read in reads.items() if read & (priced | followers)} - followers:
         followers |= more

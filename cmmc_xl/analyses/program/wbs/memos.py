@@ -12,7 +12,6 @@ _MEMO = re.compile(
     r"|w tym|в том числе|в т\. ?ч|其中|うち)(?![a-z])",
     re.I,
 )
-_PARTIAL = re.compile(r"sub|sous|zwischen|小|소|под|\d", re.I)
 
 
 def memo_questions(records: Records, outline: Hierarchy) -> Iterator[Doubt]:
@@ -34,7 +33,7 @@ def _after_the_total(outline: Hierarchy) -> set[Node]:
     if not (rows and rows[0].is_subtotal and rows[0].line.label is Label.ONLY_TOTAL):
         return set()
     first, *others = rows
-    if _PARTIAL.search(first.line.name) or any(node.children for node in others):
+    if first.line.names_a_part or any(node.children for node in others):
         return set()
     return {node for node in others if not node.code and node.line.may_be_sum}
 

@@ -70,6 +70,11 @@ class Wbs:
         """Where each was typed. A sum of a row's own estimate and its risks has that row's."""
         return {key: entry.place for key, entry in self.entries.items() if entry.place}
 
+    @cached_property
+    def table_rows(self) -> dict[str, int]:
+        """The row of `records` for each that was typed there, and not on Risks."""
+        return {key: row for key, (records, row) in self.places.items() if records is self.records}
+
     def is_a_risk(self, key: str) -> bool:
         """Whether it was typed on Risks."""
         return key in self.places and self.places[key].records.spec is RISKS
@@ -110,5 +115,4 @@ class Wbs:
 
     def label(self, key: str) -> str:
         """Its code and its name."""
-        entry = self.entries.get(key)
-        return f"{entry.code} {entry.name}".strip() if entry else self.shown(key)
+        return self.entries[key].label if key in self.entries else self.shown(key)

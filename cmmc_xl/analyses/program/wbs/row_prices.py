@@ -56,9 +56,7 @@ def check_columns_prices(inputs: Inputs, wbs: Wbs) -> None:
     # The money of one year's budget is not that of each year.
     typed = (y and y._replace(then_year=not y.year) for y in row_prices(inputs, records, records))
     own = [prices_of_row(inputs, year) for year in typed]
-    costs = [
-        row for code, (table, row) in wbs.places.items() if table is records and code in wbs.rows
-    ]
+    costs = [row for code, row in wbs.table_rows.items() if code in wbs.rows]
     for column in (SPENT, *years):
         stated, amounts = prices_in(records.stated_unit(column)), records.numbers(column)
         if stated and (others := [row for row in costs if amounts[row] and own[row] != stated]):

@@ -7,7 +7,6 @@ from cmmc_xl.analyses.program.hierarchy.codes import Hierarchy
 from cmmc_xl.analyses.program.hierarchy.outline import Label, Node, amount_of
 
 _GRAND = re.compile(r"grand|overall|g[eé]n[eé]ral|gesamt|总计|総計", re.I)
-_PARTIAL = re.compile(r"sub|sous|zwischen|小|소|под|\d", re.I)
 
 
 class ShownTotal(NamedTuple):
@@ -51,7 +50,7 @@ def _labelled(outline: Hierarchy, costs: list[Node]) -> Node | None:
         node
         for node in outline.nodes
         if node.line.label is Label.ONLY_TOTAL and node.line.may_be_sum and node.amount
-        if not _PARTIAL.search(node.line.name)
+        if not node.line.names_a_part
     ]
     if not totals or any(cost.position > totals[-1].position for cost in costs):
         return None

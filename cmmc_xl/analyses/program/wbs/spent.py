@@ -66,7 +66,7 @@ def _typed(inputs: Inputs) -> dict[str, float]:
     """By row. What a sum has beyond its rows' own goes to the others."""
     wbs = read_wbs(inputs)
     by_row = typed_spent(inputs, wbs.records, wbs.unit_setting)
-    rows = {code: row for code, (records, row) in wbs.places.items() if records is wbs.records}
+    rows = dict(wbs.table_rows)
     if wbs.shown_total.row not in (None, *rows.values()):
         rows[TOTAL] = wbs.shown_total.row or 0
     given = {

@@ -44,9 +44,9 @@ def stated_spending(inputs: Inputs) -> dict[int, StatedSpending]:
 def used_reserves(inputs: Inputs, wbs: Wbs, codes: Sequence[str]) -> dict[str, float]:
     """In each row's own unit. A percentage of the closed years' costs is no spending."""
     found = {}
-    for code in (code for code in codes if code in wbs.places):
-        (records, row), estimate = wbs.places[code], wbs.rows[code]
-        stated = stated_spending(inputs).get(records.lines[row]) if records is wbs.records else None
+    for code in filter(wbs.table_rows.__contains__, codes):
+        estimate = wbs.rows[code]
+        stated = stated_spending(inputs).get(wbs.records.lines[wbs.table_rows[code]])
         if stated and estimate.typed:
             amount = 0.0 if code in wbs.derived or code in wbs.bases else estimate.typed.mode
             found[code] = stated.of(amount, estimate.rate / wbs.factor)

@@ -78,7 +78,7 @@ def _typed(inputs: Inputs) -> tuple[dict[str, Span], dict[str, float]]:
     """By code, what each row or sum says itself."""
     wbs, tasks = read_wbs(inputs), read_schedule(inputs).rows
     records, spans, shares, idle = wbs.records, dict[str, Span](), {}, []
-    rows = {code: row for code, (own, row) in wbs.places.items() if own is records}
+    rows = dict(wbs.table_rows)
     rows |= {} if wbs.shown_total.row is None else {TOTAL: wbs.shown_total.row}
     typed = [*zip(*map(records.column, t.TIME_COLUMNS), strict=True)]
     for code, row in rows.items():

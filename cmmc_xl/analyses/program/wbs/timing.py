@@ -59,19 +59,15 @@ class Timings:
     """The rows' timings by code, and what each inherits."""
 
     rows: Mapping[str, Timing]
-    parents: Mapping[str, str]
-
-    def lineage(self, code: str) -> Iterator[str]:
-        """The code, then its parent, and so on up to the total."""
-        yield code
-        while code in self.parents:
-            code = self.parents[code]
-            yield code
+    lineage: Callable[[str], Iterator[str]]
+    """That of the WBS."""
 
     def inherited(self, code: str, field: Callable[[Timing], T]) -> T | None:
         """The row's own entry, or else that of the nearest row above it that has one."""
-        typed = (self.rows[each] for each in self.lineage(code) if each in self.rows)
-        return next(filter(None, map(field, typed)), None)
+        return next(filter(None, map(field, self._upwards(code))), None)
+
+    def _upwards(self, code: str) -> Iterator[Timing]:
+        return (self.rows[each] for each in self.lineage(code) if each in self.rows)
 
     def appropriation(self, code: str) -> str:
         return self.inherited(code, lambda row: row.appropriation) or ""
@@ -106,7 +102,7 @@ class Timings:
     def _of_schedule(self, code: str, field: Callable[[Timing], T]) -> T | None:
         """As `inherited`, but a row with a start of its own takes nothing from another such row."""
         starts = 0
-        for row in (self.rows[each] for each in self.lineage(code) if each in self.rows):
+        for row in self._upwards(code):
             if row.start or row.by_column:
                 starts += 1
             if starts < 2 and (value := field(row)):
@@ -139,7 +135,7 @@ def read_timings(inputs: Inputs) -> Timings:
             rows[code] = Timing(
                 records, row, appropriation, start, duration, profile, prices[row], by_column, total
             )
-    timings = Timings(rows, wbs.tree.parents)
+    timings = Timings(rows, wbs.lineage)
     for code in rows:
         _check_one_way(timings, code)
     if has_schedule(inputs) and inputs.setting(schema.BASE_YEAR):

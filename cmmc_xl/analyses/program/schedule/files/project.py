@@ -29,6 +29,7 @@ from cmmc_xl.engine.schedule.calendars import DAY, FIVE_DAYS, WorkPattern
 from cmmc_xl.engine.schedule.tasks import Constraint
 from cmmc_xl.inputs.typed import quote
 
+_HOW_TO_SAVE = "In Project, choose Save As > XML. In Primavera, export an XER."
 _KINDS = {"0": "FF", "1": "FS", "2": "SF", "3": "SS"}
 _CONSTRAINTS = {
     "1": Constraint.LATE,
@@ -80,16 +81,14 @@ def read_project(path: Path) -> SavedSchedule:
                 element.clear()  # Their day-by-day figures are most of a file.
     except etree.XMLSyntaxError as error:
         cause = "This is neither Project's XML nor Primavera's XER, or it is damaged."
-        remedy = "In Project, choose Save As > XML. In Primavera, export an XER."
-        raise refusal(f"{path.name}, line {error.lineno or 1}", cause, remedy) from None
+        raise refusal(f"{path.name}, line {error.lineno or 1}", cause, _HOW_TO_SAVE) from None
     root = parser.root
     if (
         root is None
         or root.getroottree().docinfo.doctype
         or str(root.tag).rpartition("}")[2] != "Project"
     ):
-        remedy = "In Project, choose Save As > XML. In Primavera, export an XER."
-        raise refusal(path.name, "This is not the XML that Microsoft Project saves.", remedy)
+        raise refusal(path.name, "This is not the XML that Microsoft Project saves.", _HOW_TO_SAVE)
     return _Importer(root, entries, path.name).schedule()
 
 

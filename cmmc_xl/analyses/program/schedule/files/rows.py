@@ -49,11 +49,7 @@ FILES_OWN = (
     t.MODE,
     t.CALENDAR,
     *chain.from_iterable(t.CONSTRAINTS.items()),
-    t.ACTUAL_START,
-    t.ACTUAL_FINISH,
-    t.COMPLETE,
-    t.REMAINING,
-    t.RESUME,
+    *t.PROGRESS,
     t.START,
     t.FINISH,
 )
