@@ -4,8 +4,8 @@ Rules: Funding line
 - Its appropriations must be the WBS's, and one that it lacks is unfunded. A single line with none
   is held against them all together.
 - Lines of one appropriation are added if a column such as "Line" tells them apart. Lines such as
-  "Required" and "Funded" are a question. A row of totals is checked, and amounts headed
-  "cumulative" are running totals.
+  "Required" and "Funded" are a question. A row and a column of totals are checked, and amounts
+  headed "cumulative" are running totals.
 - What was spent before its first year is taken as funded, unless it has "Prior years" or is
   cumulative.
 """
@@ -22,6 +22,7 @@ from cmmc_xl.analyses.core.money.measure import Measure
 from cmmc_xl.analyses.core.money.prices import measure_of, prices_of_table
 from cmmc_xl.analyses.core.money.stated import THEN_YEAR, prices_in
 from cmmc_xl.analyses.core.phrases import listing
+from cmmc_xl.analyses.program.budget_layouts import check_line_totals, is_total_of
 from cmmc_xl.analyses.program.rollup.running import points
 from cmmc_xl.analyses.program.rollup.years.factors import has_then_year, read_funding
 from cmmc_xl.analyses.program.rollup.years.phasing import phasing_of
@@ -46,7 +47,6 @@ from cmmc_xl.inputs.typed import BadValue, key, quote, suggestion
 from cmmc_xl.inputs.units import conversion, has_prices, is_money, names_only_prices, without_prices
 
 POOLED = ""
-_ROUNDING = 0.005
 _FAR = 200
 _CUMULATIVE = re.compile(r"\bcumulative|running total", re.I)
 _STANDING = re.compile(
@@ -108,6 +108,10 @@ def read_line(inputs: Inputs) -> FundingLine:
     _check_size(inputs, records, math.fsum(amounts[row] for row in rows) * factor)
     own = [f"{name}/{_STANDING.sub('', line)}" for name, line in zip(names, lines, strict=True)]
     _check_repeats(records, rows, own, years)
+    if (typed_grid := records.grid.original) and not is_cumulative:
+        places = records.grid.places
+        used = {place for row in rows for place in places[records.lines[row]]}
+        check_line_totals(typed_grid, used, records.problems)
     if rows is not totals:
         _check_totals(records, totals, rows, years, amounts)
     inputs.problems.raise_any()
@@ -220,10 +224,11 @@ def _check_totals(
     amounts: Sequence[float],
 ) -> None:
     """A row of totals counts once, as the rows that it adds up."""
-    last = {years[row]: row for row in totals}
+    last, roundings = {years[row]: row for row in totals}, records.rounding(BUDGETED)
     for year, row in last.items():
-        added = math.fsum(amounts[each] for each in rows if years[each] == year)
-        if not math.isclose(added, amounts[row], rel_tol=_ROUNDING, abs_tol=1):
+        own = [each for each in rows if years[each] == year]
+        added = math.fsum(amounts[each] for each in own)
+        if not is_total_of(amounts[row], added, sum(roundings[each] for each in (row, *own))):
             cause = (
                 f"This total is {amounts[row]:,.10g}, but FY{year}'s rows add up to {added:,.10g}."
             )

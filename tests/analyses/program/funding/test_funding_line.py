@@ -104,6 +104,31 @@ def test_a_budget_is_read_as_it_is_laid_out(tmp_path, layout):
     assert not results.cautions
 
 
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (
+            [["Appropriation", "FY25", "Next year", "Total"], ["RDT&E", 190, 125, 315]],
+            "D2.*315, but its years add up to 190",
+        ),
+        ([["Year", "RDT&E"], [2025, 190], [2026, 12], ["Total", 315]], "B4.*add up to 202"),
+        (
+            [["Appropriation", "FY25"], ["RDT&E", 1.2], ["O&M", 0.3], ["Total", 2.1]],
+            "B4.*rows add up to 1.5",
+        ),
+    ],
+)
+def test_a_total_that_shows_money_to_be_missing_is_refused(tmp_path, line, words):
+    with pytest.raises(AssertionError, match=words):
+        Results(book(tmp_path, line, "Then-year dollars"))
+
+
+def test_a_total_may_be_rounded_and_without_the_prior_years(tmp_path):
+    line = [["Appropriation", "Prior years", "FY25", "FY26", "Total"], ["RDT&E", 50, 19, 12, 32]]
+    gap = Results(book(tmp_path, line, "Then-year dollars")).json["FundingGap"]
+    assert [r["Funded"] for r in gap[:3]] == [50, 19, 12]
+
+
 def test_then_year_amounts_need_no_inflation_to_be_held_against_a_line(tmp_path):
     results = Results(book(tmp_path, LAYOUTS["long"], "Then-year dollars"))
     chances = [r["Cumulative chance"] for r in results.json["FundingGap"]]
