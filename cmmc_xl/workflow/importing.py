@@ -9,7 +9,6 @@ from typing import cast
 import numpy as np
 
 from cmmc_xl.analyses import TABLES, inputs_from
-from cmmc_xl.analyses.core.experts.topics import is_named_in_answers
 from cmmc_xl.analyses.core.family import Starter
 from cmmc_xl.analyses.core.money.schema import STATUS_DATE
 from cmmc_xl.analyses.core.phrases import counted
@@ -50,7 +49,7 @@ def import_schedule(host: Host, path: Path) -> list[str]:
     alone = imported.inputs()
     lines = [_what_was_read(alone), str(agreement(alone)), *imported.remarks]
     if (records := tables[t.SCHEDULE]) is not None:
-        update = updated_tasks(records, imported.tasks, is_named_in_answers(inputs))
+        update = updated_tasks(records, imported.tasks, inputs)
         _rewrite(host, records, FILES_OWN, update.by_line, update.added)
         lines += update.remarks
     if (records := tables[t.CALENDARS]) is not None:

@@ -19,7 +19,7 @@ Rules: Tasks and calendars
 - An import knows a task by Project's Unique ID or P6's Activity ID, and takes an XER's largest
   project. It sets `Start date`, `Status date`, `Lag calendar` and `Out of sequence`, replaces the
   calendars that it wrote, and makes a task that has gone inactive. P6's "no later than" constraints
-  are soft, and are left out.
+  are soft, and are left out. It stops if a cell names a task by an ID that passes to another.
 - A plain sheet called Schedule is read only if it has `Predecessors`, or if `Start date` is given.
   There are no branches that depend on chance.
 """

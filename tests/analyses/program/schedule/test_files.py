@@ -26,6 +26,7 @@ from tests.support.schedule import (
     project_task,
     xer_file,
 )
+from tests.support.simulation import write
 from tests.support.started import fill
 
 FINISHES = {
@@ -126,6 +127,17 @@ def test_a_new_import_keeps_what_was_given_to_its_tasks(tmp_path):
         assert planned(workflow.check(host)[0]) == "19 Feb 2027"
     kept = pd.DataFrame(rows, columns=header).dropna(subset="Task").fillna({"Above": 0})
     assert kept[["Task", "Above"]].values.tolist() == [["1", 0.1], ["2", 0.2], ["7", 0.3], ["9", 0]]
+
+
+def test_an_import_never_points_a_row_at_another_task(tmp_path):
+    wbs = [{"WBS": "A", "Most likely": 100, "From task": "2"}]
+    book, file = plain_sheet(tmp_path, wbs), tmp_path / "a.xml"
+    imported(book, project_file(file, project_task(1, 10), project_task(2, 10, 1)))
+    renumbered = project_task(2, 10, Name="Work 1"), project_task(3, 10, 2, Name="Work 2")
+    with pytest.raises(InputError, match=r'WBS!C2.*"Work 2" by an ID that .* to "Work 1"'):
+        imported(book, project_file(file, *renumbered))
+    write(book, {"WBS!C2": "Work 2"})
+    assert "changed: 1 to 2 and 2 to 3" in imported(book, file)
 
 
 def test_progress_comes_in_with_a_later_import(tmp_path):

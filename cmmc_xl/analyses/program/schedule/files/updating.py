@@ -1,13 +1,21 @@
 """Matches the tasks of a new import with the rows that Schedule has."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from cmmc_xl.analyses import TABLES, inputs_from
+from cmmc_xl.analyses.core.experts.schema import ITEM
+from cmmc_xl.analyses.core.experts.topics import is_named_in_answers
 from cmmc_xl.analyses.core.phrases import counted, listing
 from cmmc_xl.analyses.program.schedule.files.rows import FILES_OWN, Row
+from cmmc_xl.analyses.program.schema import FIRST, SECOND, WBS
 from cmmc_xl.analyses.program.tasks import schema as t
+from cmmc_xl.cells.addresses import Area
+from cmmc_xl.cells.problems import Problems
+from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import is_blank, key, quote, shown
 
@@ -18,16 +26,18 @@ class TaskUpdate(NamedTuple):
     remarks: list[str]
 
 
-def updated_tasks(
-    records: Records, tasks: Sequence[Row], has_answers: Callable[..., bool]
-) -> TaskUpdate:
-    """A row whose task has gone is emptied or, if anything was given to it, made inactive."""
-    view = records.only([])
+def updated_tasks(records: Records, tasks: Sequence[Row], inputs: Inputs) -> TaskUpdate:
+    """A row whose task has gone is emptied or, if anything was given to it, made inactive.
+
+    Raises `InputError` if a cell would come to name another task.
+    """
+    view, has_answers = records.only([]), is_named_in_answers(inputs)
     view.lines = sorted({*records.lines, *records.not_included().lines})
     labels = zip(*(map(shown, view.as_typed(column)) for column in (t.TASK, t.NAME)), strict=True)
     old = dict(zip(view.lines, labels, strict=True))
     new = [(str(task[t.TASK]), str(task.get(t.NAME, ""))) for task in tasks]
     matched = _matched(old, new)
+    _refuse_reused_ids(inputs, _reused(old, new, matched))
     by_line = {line: tasks[place] for line, place in matched.items()}
     owned = {records.index(column) for column in FILES_OWN}
     taken, kept = {key(code) for code, _ in new}, []
@@ -55,11 +65,50 @@ def updated_tasks(
     if kept:
         remarks.append(f"No longer in the file, and so inactive: {listing([*map(quote, kept)])}.")
     if moved:
-        remarks.append(
-            f"Check any row that names a task by its ID, as these changed: {listing(moved)}."
-        )
+        remarks.append(f"These IDs changed: {listing(moved)}.")
     placed = set(matched.values())
     return TaskUpdate(by_line, [task for n, task in enumerate(tasks) if n not in placed], remarks)
+
+
+def _reused(
+    old: Mapping[int, tuple[str, str]], new: Sequence[tuple[str, str]], matched: Mapping[int, int]
+) -> dict[str, tuple[str, str]]:
+    """By the key of each ID that passes to another task, the names of the two."""
+    places = {key(code): place for place, (code, _) in enumerate(new)}
+    return {
+        key(code): (name, new[places[key(code)]][1])
+        for line, (code, name) in old.items()
+        if key(code) in places and matched.get(line) != places[key(code)]
+    }
+
+
+def _refuse_reused_ids(inputs: Inputs, reused: Mapping[str, tuple[str, str]]) -> None:
+    """An ID that has merely gone is a problem at the next refresh."""
+    if not reused:
+        return
+    problems = Problems()
+    for where, text in _references(inputs_from(inputs.grids, inputs.table(t.SCHEDULE).grid.host)):
+        if names := reused.get(key(text).removeprefix(f"{key(t.SCHEDULE.name)}:")):
+            was, now = map(quote, names)
+            cause = f"This names the task {was} by an ID that the file gives to {now}."
+            problems.add(where, cause, "Give the task's name, or clear this, and import again.")
+    problems.raise_any()
+
+
+def _references(inputs: Inputs) -> Iterator[tuple[Area | str, str]]:
+    """The cells that may name a task. In a pair or an Item, a row of the WBS comes first."""
+    wbs = inputs.find(WBS)
+    rows = wbs.lines_called if wbs else {}
+    for spec in (spec for spec in TABLES if not spec.kept):
+        for column in spec.columns:
+            is_sure = column in (t.FROM_TASK, t.TO_TASK, t.DELAYED)
+            may_be = column in (FIRST, SECOND) or column.header == ITEM.header
+            if not ((is_sure or may_be) and (records := inputs.find(spec))):
+                continue
+            for row, cell in enumerate(map(shown, records.peek(column))):
+                for text in re.split("[,;]", cell) if column is t.DELAYED else [cell]:
+                    if is_sure or key(text) not in rows:
+                        yield records.where(row, column), text
 
 
 def _matched(old: Mapping[int, tuple[str, str]], new: Sequence[tuple[str, str]]) -> dict[int, int]:
