@@ -47,7 +47,14 @@ def test_a_column_expert_changes_nothing_where_no_row_is_repeated():
     rows += [three("Labour", *B, Level=2)]
     named = rollup([each | {"Expert": who} for each, who in zip(rows, "AABB", strict=True)])
     assert named.total == rollup(rows).total
-    assert "put them next to each other" in named.cautions[0]
+    assert named.cautions == rollup(rows).cautions
+
+
+def test_two_experts_rows_of_one_name_that_are_apart_under_one_parent_are_a_question():
+    rows = [three("Labour", *A, Expert="Ann"), three("Parts", 1, 2, 3, Expert="Ann")]
+    rows += [three("Labour", *B, Expert="Bo"), three("Travel", 4, 5, 7, Expert="Bo")]
+    with pytest.raises(cmmc_xl.InputError, match=r"row 3.*Another expert gives a row of this name"):
+        rollup(rows)
 
 
 def test_four_views_of_a_risk_are_one_risk_with_each_chance_beside_its_own_size():

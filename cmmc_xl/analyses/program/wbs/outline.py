@@ -12,7 +12,7 @@ from cmmc_xl.analyses.program.wbs.breakdown import Breakdown
 from cmmc_xl.analyses.program.wbs.lines import ESTIMATE, WbsTable
 from cmmc_xl.analyses.program.wbs.pruning import not_included, without_spare_copies
 from cmmc_xl.analyses.program.wbs.rows import take_unit_from_title, unit_setting
-from cmmc_xl.analyses.program.wbs.same_rows import SameRows
+from cmmc_xl.analyses.program.wbs.same_rows import SameRows, refuse_views_apart
 from cmmc_xl.inputs.declare import NUMBER, Column
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
@@ -27,7 +27,7 @@ class WbsOutline(NamedTuple):
 
 @once
 def wbs_outline(inputs: Inputs) -> WbsOutline:
-    same_rows = SameRows(inputs, inputs.table(schema.WBS))
+    same_rows = SameRows(inputs.table(schema.WBS))
     records = same_rows.records = without_spare_copies(same_rows.records)
     take_unit_from_title(inputs, records, LIKELY)
     totals = fiscal_columns.totals(inputs, records, LIKELY, unit_setting(inputs, records))
@@ -37,6 +37,8 @@ def wbs_outline(inputs: Inputs) -> WbsOutline:
         _ask_for_amounts(records)
         inputs.problems.raise_any()
     breakdown = Breakdown(sheet, table_before(inputs))
+    entries = breakdown.elements.entries
+    refuse_views_apart(records, {row: entries[c].parent for c, row in breakdown.estimates.items()})
     for line, same in same_rows.by_line.items():
         same.substitute_alike(line, (schema.CODE, schema.NAME, schema.PARENT))
     return WbsOutline(sheet, breakdown, same_rows)

@@ -58,7 +58,7 @@ def risk_rows(inputs: Inputs) -> SameRows:
     reason = "A heading or a note: it has a name and nothing else."
     records = records.without(dict.fromkeys(headings, reason))
     take_unit_from_title(inputs, records, IMPACT)
-    return SameRows(inputs, records)
+    return SameRows(records)
 
 
 def add_risks(inputs: Inputs, elements: Elements, estimates: RowReader) -> None:

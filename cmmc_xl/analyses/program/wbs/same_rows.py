@@ -1,23 +1,21 @@
 """Rows of a WBS or of Risks that are different experts' views of one amount."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from statistics import fmean
 
 from cmmc_xl.analyses.core.experts.schema import ROW_EXPERT
-from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.ranges.schema import LIKELY
 from cmmc_xl.analyses.program.schema import CODE, FALLS_ON, NAME, PARENT, RISK, RISKS, code_key
 from cmmc_xl.analyses.program.wbs.pruning import not_included
-from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records
-from cmmc_xl.inputs.typed import key, quote, shown
+from cmmc_xl.inputs.typed import key, shown
 
 
 class SameRows:
-    def __init__(self, inputs: Inputs, records: Records) -> None:
-        groups = [*_groups(inputs, records)] if records.has(ROW_EXPERT) else []
+    def __init__(self, records: Records) -> None:
+        groups = [*_groups(records)] if records.has(ROW_EXPERT) else []
         self.by_line = {records.lines[rows[0]]: records.only(rows) for rows in groups}
         """For the first row of each such amount, all its rows."""
         later = {row for rows in groups for row in rows[1:]}
@@ -36,13 +34,11 @@ class SameRows:
         return {row: fmean(values) for row, values in likely.items() if values}
 
 
-def _groups(inputs: Inputs, records: Records) -> Iterator[list[int]]:
+def _groups(records: Records) -> Iterator[list[int]]:
     """A name alone may come under several parents, so it must be repeated at once or in blocks."""
     is_risks = records.spec is RISKS
     experts = [key(shown(cell)) for cell in records.peek(ROW_EXPERT)]
-    columns = (RISK, FALLS_ON) if is_risks else (CODE, NAME, PARENT)
-    texts = zip(*(map(shown, records.peek(column)) for column in columns), strict=True)
-    names = [tuple(map(code_key, row)) for row in texts]
+    names = _names(records)
     skipped = set() if is_risks else {*not_included(records)}
     rows = [row for row, expert in enumerate(experts) if expert and row not in skipped]
     alike = defaultdict[tuple[str, ...], list[int]](list)
@@ -50,20 +46,35 @@ def _groups(inputs: Inputs, records: Records) -> Iterator[list[int]]:
         alike[names[row]].append(row)
     own = [{names[row] for row in rows if experts[row] == each} for each in {*experts} - {""}]
     in_blocks = any(len(each) == len(alike) for each in own)
-    apart = []
     for name, same in alike.items():
         is_coded = is_risks or any(map(str.isdigit, name[0][:3])) or bool(name[0] and name[-1])
         runs = [same] if is_coded or in_blocks or records.grid.settled else _runs(same)
         for run in (run for run in runs if any(name) and len({experts[row] for row in run}) > 1):
             _refuse_repeats(records, run, experts)
             yield run
-        if len(runs) > 1 and len({experts[row] for row in same}) > 1:
-            apart.append(quote(records.label(records.lines[same[0]])))
-    if apart:
-        inputs.cautions[
-            f"Different experts give {listing(apart, 3)} in rows that are apart, so those are "
-            "added. If they are views of one amount, put them next to each other."
-        ] = None
+
+
+def refuse_views_apart(records: Records, parents: Mapping[int, str]) -> None:
+    """Under one parent, rows of one name from two experts may be two costs, or views of one.
+
+    `parents` is by row, for those that are costs.
+    """
+    if records.grid.settled or not records.has(ROW_EXPERT):
+        return
+    experts = [key(shown(cell)) for cell in records.peek(ROW_EXPERT)]
+    names, first = _names(records), dict[tuple[str, ...], int]()
+    for row in sorted(row for row in parents if experts[row] and any(names[row])):
+        earlier = first.setdefault((parents[row], *names[row]), row)
+        if experts[earlier] != experts[row]:
+            cause = f"Another expert gives a row of this name at {records.where(earlier, CODE)}."
+            remedy = "To mix them, put them next to each other. To add them, rename one."
+            records.problem(row, CODE, cause, remedy)
+
+
+def _names(records: Records) -> list[tuple[str, ...]]:
+    columns = (RISK, FALLS_ON) if records.spec is RISKS else (CODE, NAME, PARENT)
+    texts = zip(*(map(shown, records.peek(column)) for column in columns), strict=True)
+    return [tuple(map(code_key, row)) for row in texts]
 
 
 def _runs(rows: Sequence[int]) -> list[list[int]]:
