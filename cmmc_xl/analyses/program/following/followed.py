@@ -1,6 +1,6 @@
 """The WBS that lies behind the setting Total cell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -22,12 +22,13 @@ from cmmc_xl.analyses.program.following.links import Cells, Role, RowLink
 from cmmc_xl.analyses.program.following.reach import Reach
 from cmmc_xl.analyses.program.following.spent import SpentCell, spent_beside
 from cmmc_xl.analyses.program.following.units import prices_of, unit_of
+from cmmc_xl.analyses.program.marks.formats import formatted_values
 from cmmc_xl.analyses.program.marks.host import randomness, take_at_points, workbook
 from cmmc_xl.analyses.program.schema import CODE, MAX_ROWS, NAME, NOTE, PARENT, TOTAL_CELL
 from cmmc_xl.analyses.program.tasks.schema import TIME_COLUMNS, has_schedule
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import refusal
-from cmmc_xl.cells.values import Cell
+from cmmc_xl.cells.values import Cell, Percent
 from cmmc_xl.formulas import links
 from cmmc_xl.formulas.addends import Adding, Weighted
 from cmmc_xl.formulas.sheet import Place, area_of
@@ -222,7 +223,8 @@ def _grid(inputs: Inputs, tree: Followed) -> Grid:
         NOTE.header: [note or None for note in notes],
     }
     own = (Role.ROW, Role.SUM)
-    spent = [_spent(inputs, tree, row.item) if row.link.role in own else None for row in rows]
+    by_item = _spent(inputs, tree, (row.item for row in rows))
+    spent = [by_item.get(row.item) if row.link.role in own else None for row in rows]
     spent_header = _spent_header(unit, spent)
     if any(each and number_in(each.amount) for each in spent):
         columns[spent_header] = [each.amount if each else None for each in spent]
@@ -258,9 +260,16 @@ def _through(inputs: Inputs, tree: Followed) -> int:
     return inputs.setting(ACTUALS_THROUGH) or max(tree.closed_years, default=0)
 
 
-def _spent(inputs: Inputs, tree: Followed, item: CostItem) -> SpentCell | None:
-    unit = tree.unit or inputs.setting(COST_UNIT)
-    return spent_beside(tree.captions, item, unit, _through(inputs, tree))
+def _spent(inputs: Inputs, tree: Followed, items: Iterable[CostItem]) -> dict[CostItem, SpentCell]:
+    """A cell that shows a percentage is that share of its item."""
+    unit, through = tree.unit or inputs.setting(COST_UNIT), _through(inputs, tree)
+    beside = {item: spent_beside(tree.captions, item, unit, through) for item in items}
+    found = {item: each for item, each in beside.items() if each}
+    values = formatted_values(inputs, (area_of(each.place) for each in found.values()))
+    for item, each in found.items():
+        if isinstance(share := values[area_of(each.place)], Percent):
+            found[item] = each._replace(amount=share * item.amount)
+    return found
 
 
 def _spent_header(unit: str, cells: Sequence[SpentCell | None]) -> str:
@@ -272,7 +281,7 @@ def _spent_header(unit: str, cells: Sequence[SpentCell | None]) -> str:
 
 def spent_of_total(inputs: Inputs) -> tuple[float, Area] | None:
     tree = followed(inputs)
-    found = _spent(inputs, tree, tree.root) if tree else None
+    found = _spent(inputs, tree, [tree.root]).get(tree.root) if tree else None
     amount = number_in(found.amount) if found else None
     return (amount, area_of(found.place)) if found and amount else None
 

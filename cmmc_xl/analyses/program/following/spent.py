@@ -35,6 +35,7 @@ def spent_beside(captions: Captions, item: CostItem, unit: str, through: int) ->
     weight, parts = item.cells[0][1], dict(item.parts)
     headers = captions.periods(sheet, captions.header_row(item.place)).items()
     actuals = {(sheet, row, column): period for column, period in headers if period.is_actual}
+    actuals = {place: p for place, p in actuals.items() if "%" not in captions.header(place)}
     if own in (place[2] for place in actuals) and len(item.cells) == 1:
         return None  # The total is one of actuals, and so no estimate of work under way.
     years = by_period(captions, item)

@@ -28,9 +28,8 @@ def unit_of(inputs: Inputs, captions: Captions, total: CostItem, by_format: bool
             )
             return " ".join((without_prices(unit) if is_overruled else unit).split())
     assert inputs.host
-    return (
-        currency_sign(inputs.host.number_formats(area_of(total.place))[0][0]) if by_format else ""
-    )
+    [[code]] = inputs.host.number_formats(area_of(total.place))
+    return currency_sign(code) if by_format else ""
 
 
 def _is_currency(text: str) -> bool:
