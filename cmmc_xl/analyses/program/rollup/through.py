@@ -106,7 +106,7 @@ class Formulas:
             before = self._pass(draws, {}, errors_as_nan).rows
         rows, added = {**draws.rows, **before}, {}
         for code, own in self.risks.items():
-            amounts = (amount_in(self._program, rows, risk) for risk in own)
+            amounts = (share * amount_in(self._program, rows, risk) for risk, share in own.items())
             added[code] = reduce(np.add, amounts) / self._scale(code)
         worked = self._pass(draws, added, errors_as_nan)
         return replace(worked, rows=worked.rows | {c: before[c] for c in risks if c in before})

@@ -8,9 +8,9 @@ Rules: Your formulas in each trial
   and `Max` are added to it.
 - `All other line items` passes over rows under a subtotal that has a range, and fees, which follow
   their rows.
-- A risk on a subtotal reaches the formulas that read that subtotal, and not those that add up its
-  rows again. A row that is not included counts as zero. A row with a `Probability` or a `Percent
-  of` is read as it is.
+- A risk on a subtotal reaches the formulas that read that subtotal, or that add up all its rows
+  again. A row that is not included counts as zero. A row with a `Probability` or a `Percent of` is
+  read as it is.
 - An output that is the total, a subtotal or a row has the roll-up's figures. A row of years is
   their sum, and an output for each. One that reads our results is a problem: use `From`.
 - Two amounts that both have a range or a risk cannot each be calculated from the other.

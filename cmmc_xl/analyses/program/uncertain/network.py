@@ -1,7 +1,6 @@
 """What changes in a trial, and what is read off: one flow for the WBS and the output cells."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -18,11 +17,11 @@ from cmmc_xl.analyses.program.wbs.followers import takes_a_mix
 from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.program.wbs.model import Wbs
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.program.wbs.risk_cells import risks_by_cells
 from cmmc_xl.analyses.program.wbs.timing import read_timings
 from cmmc_xl.analyses.program.wbs.year_cells import YearCell, closed_cells, year_cells
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import refusal
-from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.formulas.flow import Flow, Group
 from cmmc_xl.formulas.influence import Influence, members
 from cmmc_xl.inputs.reader import Inputs
@@ -48,8 +47,8 @@ class Network:
     """The groups that an uncertain cell's draws scale, each with that cell's name."""
     drawn: Collection[str]
     """The groups that the roll-up's own draws scale."""
-    risks: Mapping[str, Sequence[str]]
-    """The groups on which risks fall, each with those risks."""
+    risks: Mapping[str, Mapping[str, float]]
+    """The groups on which risks fall, each with its share of those risks."""
     zeros: Sequence[Area]
     """The owner's rates of contingency, and the cells of rows that are not included."""
     held: Mapping[Area, float]
@@ -73,10 +72,10 @@ def network_of(
     """`replacing` names the cells whose ranges can stand in for their formulas."""
     wbs = read_wbs(inputs) if inputs.has(WBS) else None
     builder = _Builder(inputs)
+    watched = [cell for output in outputs.values() for cell in cells_of(output.area)]
     if wbs:
-        builder.add_wbs(wbs, cells)
+        builder.add_wbs(wbs, cells, watched)
     if wbs and wbs.links:
-        watched = [cell for output in outputs.values() for cell in cells_of(output.area)]
         builder.held |= replaced_by_ranges(inputs, wbs, replacing, watched)
         builder.held |= kept_parameters(inputs, wbs)
     for name, area in cells.items():
@@ -96,15 +95,15 @@ class _Builder:
         self.scaled: dict[str, str] = {}
         self.held: dict[Area, float] = {}
         self._drawn: set[str] = set()
-        self._risks: dict[str, list[str]] = {}
+        self._risks: dict[str, dict[str, float]] = {}
         self._zeros: list[Area] = []
         self._taken: set[Area] = set()
         self._closed: dict[str, frozenset[Area]] = {}
         self._constants: set[Area] = set()
         self._years: dict[str, list[YearCell]] = {}
 
-    def add_wbs(self, wbs: Wbs, cells: Mapping[str, Area]) -> None:
-        risks = _risks_by_element(wbs)
+    def add_wbs(self, wbs: Wbs, cells: Mapping[str, Area], outputs: Collection[Area]) -> None:
+        risks = risks_by_cells(self._inputs, wbs, outputs)
         today = read_wbs(self._inputs.today).amounts if wbs.links else {}
         for code, link in wbs.links.items():
             self._add_years(wbs, code, link)
@@ -274,29 +273,3 @@ def _linked_at(wbs: Wbs, code: str) -> str:
 
 def _cells(terms: Mapping[str, Cells]) -> tuple[tuple[Area, float], ...]:
     return tuple(term for each in terms.values() for term in each)
-
-
-def _risks_by_element(wbs: Wbs) -> dict[str, list[str]]:
-    """Each risk is added to the cells of its element, or else of the nearest sum that has any."""
-    holders = {wbs.entries[code].parent: code for code in wbs.rows if wbs.is_own_estimate(code)}
-    totals = (code for code, link in wbs.links.items() if wbs.total_cell in link.areas)
-    holders[TOTAL] = next(totals, TOTAL)
-    found = defaultdict[str, list[str]](list)
-    for code in wbs.places:
-        if wbs.is_a_risk(code):
-            _, *above = wbs.lineage(code)
-            elements = [each for parent in above for each in (parent, holders.get(parent, parent))]
-            for element in [each for each in elements if _takes_risks(wbs, each)][:1]:
-                found[element].append(code)
-    return found
-
-
-def _takes_risks(wbs: Wbs, code: str) -> bool:
-    """A sum of amounts that have yet to be multiplied by a Rate is not in the risk's money."""
-    link = wbs.links.get(code)
-    if link is None or not link.amount:
-        return False
-    if link.role is Role.SUM:
-        rated = (each for each in wbs.rated if wbs.places[each].records is wbs.records)
-        return all(wbs.rows[each].rate == wbs.factor for each in rated if code in wbs.lineage(each))
-    return link.role is Role.ROW and wbs.is_a_cost(code)
