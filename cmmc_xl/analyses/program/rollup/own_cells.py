@@ -19,13 +19,10 @@ from cmmc_xl.analyses.program.uncertain import cautions as cells
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
 from cmmc_xl.analyses.program.uncertain.running import points_of
 from cmmc_xl.analyses.program.uncertain.watching import watch_formulas
-from cmmc_xl.analyses.program.wbs.closed import closed_through
 from cmmc_xl.analyses.program.wbs.own_draws import DRAWN_ALREADY, RowDraws
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.the_rest import range_of_the_rest
-from cmmc_xl.formulas.sheet import area_of
 from cmmc_xl.inputs.reader import Inputs, once
-from cmmc_xl.inputs.years import FIRST_YEAR
 
 
 def watch(inputs: Inputs) -> None:
@@ -45,7 +42,7 @@ def cautions(inputs: Inputs) -> list[str]:
         rolled_up(inputs)
         found += whole.cautions
     about = cells.cautions if read_simulation(inputs).cells else cells.about_at_risk
-    return found + about(inputs) + _drawn_already(inputs) + _years_in_the_past(inputs)
+    return found + about(inputs) + _drawn_already(inputs)
 
 
 def _drawn_already(inputs: Inputs) -> list[str]:
@@ -94,25 +91,6 @@ def _draws_overruled(inputs: Inputs) -> list[str]:
                 "To correlate the workbook's own draws, use RiskCorrmat."
             )
     return found
-
-
-def _years_in_the_past(inputs: Inputs) -> list[str]:
-    """Closed cells keep their values, so work that a trial moves across that line is miscounted."""
-    if not (through := closed_through(inputs)) or not joined(inputs):
-        return []
-    network, book = read_simulation(inputs).network, workbook(inputs)
-    closed = (book.place(cell) for cells in network.closed.values() for cell in cells)
-    steps = (book.step(place) for place in closed if place[0].is_formula(*place[1:]))
-    read = {box[:3] for step in steps for box in step.reads if box.shape == (1, 1)}
-    typed = set(map(book.place, network.typed.values()))
-    years = (place for place in read if FIRST_YEAR <= book.number_at(place) <= through + 1)
-    found = [str(area_of(p)) for p in years if p in typed or randomness(inputs).is_random(p)]
-    if not found:
-        return []
-    return [
-        f"Closed years read the uncertain year in {listing(sorted(found), most=3)}. If it can be "
-        f"FY{through} or earlier, work is counted twice or lost. Fix it, or keep it to open years."
-    ]
 
 
 def _root(inputs: Inputs) -> CostItem | None:

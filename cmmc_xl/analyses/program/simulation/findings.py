@@ -16,7 +16,7 @@ from cmmc_xl.analyses.core.summary import Summary, summary_of
 from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.outside.schema import NONE, REFERENCE_CLASS
 from cmmc_xl.analyses.program.rollup.systemic import systemic_risk
-from cmmc_xl.analyses.program.schema import RISKS, WBS
+from cmmc_xl.analyses.program.schema import WBS
 from cmmc_xl.analyses.program.simulation.outcomes import outcome
 from cmmc_xl.analyses.program.simulation.results import outcomes
 from cmmc_xl.analyses.program.uncertain import MODEL
@@ -30,7 +30,6 @@ from cmmc_xl.cells.problems import InputError
 from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key
-from cmmc_xl.pages.page import TABLE_PREFIX
 
 
 def focus_summary(inputs: Inputs) -> Summary:
@@ -104,7 +103,7 @@ def cautions(inputs: Inputs) -> list[str]:
             found.append(
                 "No amount in the WBS reads an uncertain cell, so its total leaves them out."
             )
-    return found + _about_missing_trials(inputs) + _about_settings(inputs) + _about_risks(inputs)
+    return found + _about_missing_trials(inputs) + _about_settings(inputs)
 
 
 def _about_missing_trials(inputs: Inputs) -> list[str]:
@@ -148,12 +147,3 @@ def point_finding(inputs: Inputs) -> str:
         f"The workbook shows {focus.words(saved)}. The point estimate differs because it takes "
         "each input's most likely, median or static value, and leaves risks out."
     )
-
-
-def _about_risks(inputs: Inputs) -> list[str]:
-    """A plain sheet of that name is often the register that the formulas draw from."""
-    grid = inputs.grids.get(RISKS.name)
-    is_ours = grid is not None and grid.anchor.startswith(TABLE_PREFIX)
-    if not is_ours or inputs.has(WBS) or not inputs.has(RISKS):
-        return []
-    return ["Risks is not counted, as its risks need a total. Give Total cell, or use cmmc start."]

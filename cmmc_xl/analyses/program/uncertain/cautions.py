@@ -2,7 +2,6 @@
 
 import re
 
-from cmmc_xl.analyses.core.money.schema import MAX_YEARS
 from cmmc_xl.analyses.core.phrases import amount, counted, listing
 from cmmc_xl.analyses.program.marks.host import has_crystal_ball
 from cmmc_xl.analyses.program.uncertain.kinds import CellKind, is_a_year, kinds
@@ -89,14 +88,7 @@ def _about_years(inputs: Inputs) -> list[str]:
     for name, cell in read_simulation(inputs).cells.items():
         typed = cell.row.typed
         is_dating = kinds(inputs)[name] is CellKind.CHOICE or _DATING.search(cell.name)
-        if not (typed and is_dating and is_a_year(typed.mode)):
-            continue
-        if typed.high - typed.low > MAX_YEARS:
-            found.append(
-                f"{cell.name} looks like a year, but its range is {typed.low:.0f} to "
-                f"{typed.high:.0f}. Give a year its Min and Max, and not Below and Above."
-            )
-        elif directions(inputs)[name] < 0:
+        if typed and is_dating and is_a_year(typed.mode) and directions(inputs)[name] < 0:
             found.append(
                 f"The total falls as {cell.name} gets later. Check that the year columns reach "
                 "far enough to hold every cost."

@@ -23,6 +23,7 @@ from cmmc_xl.analyses.program.uncertain.alone import (
     variables_with,
 )
 from cmmc_xl.analyses.program.uncertain.calculating import CellTrials, calculate, in_the_total
+from cmmc_xl.analyses.program.uncertain.checks import check_simulation
 from cmmc_xl.analyses.program.uncertain.kinds import alone_already, kinds, spread_of
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
 from cmmc_xl.engine.arrays import Floats
@@ -150,6 +151,7 @@ def sample_of(inputs: Inputs) -> dict[str, Floats]:
     normal = normal_scores_for(inputs, "cells")
     default = inputs.setting(DEFAULT_CORRELATION)
     uncertain = variables(inputs, bounds_are_absolute(inputs), default)
+    check_simulation(inputs, uncertain)
     loading = loading_for(default)
     loadings = {name: -loading if name in falling(inputs) else loading for name in simulation.cells}
     loadings |= dict.fromkeys(simulation.calls, 0.0)  # @RISK's inputs are independent by default.

@@ -10,6 +10,7 @@ Rules: Actuals
   cost.
 - A formula's cells in closed years keep their values. A `From` keeps its spread in percent. A row
   with only closed years and nothing left is finished.
+- An uncertain input that would move work into or out of the closed years is a problem.
 - A risk whose years are all closed falls in the first open one, with a caution.
 """
 

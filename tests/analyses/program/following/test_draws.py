@@ -376,16 +376,10 @@ def test_an_event_that_is_zero_for_now_is_brought_to_the_base_year_under_a_fee(p
     assert mean_of(path) == near(1.1 * (100 + 0.3 * 200 * 1.1**5))
 
 
-def test_a_drawn_year_that_reaches_into_closed_years_gets_a_caution(path):
-    build = [(f"=IF({c}$1=$B$6,1000,0)", x) for c, x in zip("BCD", (1000, 0, 0), strict=True)]
-    rows = [["Item", 2026, 2027, 2028, "Total"], ["Build", *build, ("=SUM(B2:D2)", 1000)]]
-    rows += [["Staff", 1, 1, 1, ("=SUM(B3:D3)", 3)], ["Total", *[None] * 3, ("=E2+E3", 1003)], []]
-    started(path, E=[*rows, ["Start", ("=2026+RiskBinomial(2,0.2)", 2026)]])
-    set_settings(path, Actuals_through=2026)
-    assert "the uncertain year in E!B6" in run("refresh", path)
-
-
-def test_risks_that_no_total_takes_get_a_caution(path):
+def test_risks_that_no_total_takes_are_refused(path):
     workbook(path, {"E": grid(*WORKS, ["Total", ("=RiskOutput()+B2+B3", 3000)])})
     add_risks(path, ("Flood", 0.5, None, 1000))
-    assert "Risks is not counted" in run("refresh", path)
+    with pytest.raises(cmmc_xl.InputError, match=r"Risks!.*no cell is named as that"):
+        checked(path)
+    started(path, "E!B4")
+    assert mean_of(path) == near(WORKS_MEAN + 500)

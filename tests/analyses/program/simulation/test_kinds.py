@@ -5,6 +5,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from cmmc_xl import InputError
 from tests.support.distributions import trigen
 from tests.support.results import Results
 from tests.support.simulation import grid, ranged, simulate, workbook
@@ -146,8 +147,14 @@ def test_costs_that_slip_off_the_grid_get_a_caution(tmp_path):
     cells = {"A1": 2028, "B1": ("=SUMPRODUCT(100*({2028,2029,2030}>=A1))", 300)}
     (late,) = run(tmp_path, cells, ranged("M!A1", 2028, 2030)).cautions
     assert late.startswith("The total falls as X gets later.")
-    row = {"Cell": "M!A1", "Name": "Start year", "Below": "5%", "Above": "10%"}
-    assert "looks like a year" in run(tmp_path, cells, row).cautions[0]
+
+
+def test_a_percentage_of_a_year_is_refused(tmp_path):
+    cells, row = {"A1": 2000, "B1": ("=2*A1", 4000)}, {"Cell": "M!A1", "Below": "5%", "Above": "5%"}
+    with pytest.raises(InputError, match=r"M!A1.*Start year is a year, but runs from 1900 to 2100"):
+        run(tmp_path, cells, row | {"Name": "Start year"})
+    cost = run(tmp_path, cells, row | {"Name": "First year cost"})
+    assert cost.trials["Out"].mean() == pytest.approx(4000, rel=1e-3)
 
 
 @pytest.mark.parametrize(
