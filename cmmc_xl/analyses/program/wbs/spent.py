@@ -10,6 +10,7 @@ Rules: Actuals
   cost.
 - A formula's cells in closed years keep their values. A `From` keeps its spread in percent. A row
   with only closed years and nothing left is finished.
+- An uncertain input that would move work into or out of the closed years is a problem.
 - A risk whose years are all closed falls in the first open one, with a caution.
 """
 
@@ -66,7 +67,7 @@ def _typed(inputs: Inputs) -> dict[str, float]:
     """By row. What a sum has beyond its rows' own goes to the others."""
     wbs = read_wbs(inputs)
     by_row = typed_spent(inputs, wbs.records, wbs.unit_setting)
-    rows = {code: row for code, (records, row) in wbs.places.items() if records is wbs.records}
+    rows = dict(wbs.table_rows)
     if wbs.shown_total.row not in (None, *rows.values()):
         rows[TOTAL] = wbs.shown_total.row or 0
     given = {
