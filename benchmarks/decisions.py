@@ -9,46 +9,23 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-import pandas as pd
-
 from benchmarks import invented
 from benchmarks.changes import seconds
 
 
-def with_risks(frames, count=100):
-    codes = frames["WBS"]["WBS"].to_numpy()
-    names = [f"Risk {n}" for n in range(count)]
-    falling = {"Risk": names, "WBS": invented.rng.choice(codes, count), "Probability": 0.3}
-    return frames | {"Risks": pd.DataFrame(falling | invented.ranges(count))}
-
-
 def mitigations(rows):
-    plain = with_risks(invented.funding(rows, 1))
-    risks = plain["Risks"]
-    priced = {"Mitigation cost": risks["Most likely"] / 6, "Residual probability": 0.1}
-    return plain, plain | {"Risks": risks.assign(**priced)}
-
-
-def options(changes):
-    rows = [(f"Option {n}", *change) for n, change in enumerate(changes)]
-    return {"Options": pd.DataFrame(rows, columns=["Option", "Item", "Column", "Value"])}
+    plain = invented.with_risks(invented.funding(rows, 1), 100)
+    return plain, invented.with_mitigations(plain)
 
 
 def options_on_rows(rows):
     plain = invented.funding(rows, 1)
-    wbs = plain["WBS"]
-    ways = [
-        ("Max", wbs["Max"] * 2),
-        ("Include", ["no"] * 10),
-        ("Start year", wbs["Start year"] + 1.0),
-    ]
-    changes = [(wbs["WBS"][n], ways[n % 3][0], ways[n % 3][1][n]) for n in range(10)]
-    return plain, plain | options(changes)
+    return plain, invented.with_options(plain, invented.changes_of_rows(plain["WBS"], 10))
 
 
 def options_on_formulas(rows):
     plain = invented.simulation(rows, 1)
-    return plain, plain | options((f"Amount {n}", None, 1.0 + n) for n in range(10))
+    return plain, invented.with_options(plain, ((f"Amount {n}", None, 1.0 + n) for n in range(10)))
 
 
 def main(words: list[str]) -> None:

@@ -28,7 +28,7 @@ from cmmc_xl.analyses import EXAMPLES
 from tests.support.needs import ROOT, SHARED
 
 INSIDE = "import sys; from benchmarks.doors import inside; inside(*sys.argv[1:])"
-PICKED = {"pool": ["model.xlsx", "other.xlsx"]}
+PICKED = {"pool": ["model.xlsx", "other.xlsx"], "import": ["plan.xml"]}
 # For the worksheet functions that take no table.
 VALUES = {"amount": 100.0, "from_year": 2020.0, "to_year": 2030.0, "inflation": 0.02}
 VALUES |= {"start_year": 2027.0, "years": 10.0, "units": 500.0, "first_unit": 100.0, "slope": 0.8}
@@ -83,7 +83,7 @@ def prepare(name: str, feature: Feature, size: tuple[int, int]) -> None:
     if feature.before:
         cmmc(feature.before)
     if feature.then:
-        feature.then(Path("model.xlsx"))
+        feature.then(Path("model.xlsx"), frames)
 
 
 def measure(name: str, door: str, size: tuple[int, int]) -> str:

@@ -8,8 +8,10 @@ from pathlib import Path
 import cmmc_xl
 from benchmarks import invented
 from benchmarks.invented import BASE_YEAR, CMMC_TABLES, Frames, cer, defects, effort, program
+from benchmarks.start import grid
 from cmmc_xl.api import files
 from tests.support.needs import ROOT
+from tests.support.schedule import project_file, project_task
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Feature:
     functions: Sequence[str] = ()
     before: str = ""
     """A command that sets the scene."""
-    then: Callable[[Path], object] | None = None
+    then: Callable[[Path, Frames], object] | None = None
     """What happens to the workbook after that."""
 
     def comes_in(self, size: tuple[int, int]) -> bool:
@@ -80,15 +82,45 @@ def _simulation(frames: Frames) -> object:
     return cmmc_xl.Simulation("model.xlsx").table
 
 
+def _start(frames: Frames) -> object:
+    return cmmc_xl.start("model.xlsx")
+
+
+def _earned(frames: Frames) -> object:
+    return cmmc_xl.EarnedValue(frames["Earned value"]).table
+
+
+def _schedule(frames: Frames) -> object:
+    return cmmc_xl.Schedule(frames["Schedule"], start_date=f"{BASE_YEAR}-01-05").table
+
+
+def _deck(frames: Frames) -> object:
+    return cmmc_xl.deck("model.xlsx", "new.pptx")
+
+
+def _replace_with_a_grid(path: Path, frames: Frames) -> None:
+    grid(path, len(frames["WBS"]), by_rows=True)
+
+
+def _save_tasks_as_a_file(path: Path, frames: Frames) -> None:
+    """The workbook is left with no schedule."""
+    tasks = []
+    for number, row in enumerate(frames["Schedule"].itertuples(), 1):
+        after = (int(each.strip(" T")) + 1 for each in row.Predecessors.split(",") if each)
+        tasks.append(project_task(number, row.Duration, *after))
+    project_file(path.with_name("plan.xml"), *tasks)
+    invented.write(path, invented.wbs(1, 1))
+
+
 def _redraw(frames: Frames) -> object:
     return cmmc_xl.refresh("model.xlsx", redraw=True)
 
 
-def _revise(path: Path) -> None:
+def _revise(path: Path, frames: Frames) -> None:
     files.changed(path, invented.revise)
 
 
-def _replace_with_format_1(path: Path) -> None:
+def _replace_with_format_1(path: Path, frames: Frames) -> None:
     """Only release 1.0.0 can write that format, so it comes in one size."""
     shutil.copyfile(ROOT / "tests/formats/1/program.xlsx", path)
 
@@ -120,6 +152,25 @@ FEATURES = {
     "simulation": Feature(invented.simulation, *_REFRESH, _simulation),
     "funding": Feature(invented.funding, *_REFRESH, _funding, ("CmmcConvertPrices", "CmmcPhase")),
     "learning": Feature(invented.learning, *_REFRESH, _learning, ["CmmcLotCost"]),
+    "start": Feature(invented.wbs, "start model.xlsx", "start", _start, then=_replace_with_a_grid),
+    "under way": Feature(invented.under_way, *_REFRESH, _refresh()),
+    "earned value": Feature(invented.earned, *_REFRESH, _earned),
+    "options": Feature(invented.options, *_REFRESH, _refresh()),
+    "mitigations": Feature(invented.mitigations, *_REFRESH, _refresh()),
+    "narrowing": Feature(
+        invented.funding,
+        f"{_REFRESH[0]} --add narrowing",
+        "report:narrowing",
+        _refresh("narrowing"),
+    ),
+    "schedule": Feature(invented.schedule, *_REFRESH, _schedule),
+    "import": Feature(
+        invented.schedule,
+        "import-schedule model.xlsx plan.xml",
+        "import_schedule",
+        then=_save_tasks_as_a_file,
+    ),
+    "deck": Feature(invented.options, "deck model.xlsx new.pptx", "deck:plain", _deck),
     "baseline": Feature(program, "baseline model.xlsx", "baseline"),
     "changes": Feature(program, *_REFRESH, _refresh(), before="baseline model.xlsx", then=_revise),
     "basis": Feature(program, f"{_REFRESH[0]} --add basis", "report:basis", _refresh("basis")),

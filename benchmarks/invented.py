@@ -3,6 +3,7 @@
 Most take how many times the usual number of rows to have, and how many times the factors.
 """
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -170,6 +171,93 @@ def ranking(rows: int, factors: int) -> Frames:
     count = 20 * rows
     ranks = {f"Expert {i}": 1 + rng.permutation(count) for i in range(4)}
     return {"Ranking": pd.DataFrame({"Candidate": [f"C{i}" for i in range(count)], **ranks})}
+
+
+def with_risks(frames: Frames, count: int) -> Frames:
+    codes = frames["WBS"]["WBS"].to_numpy()
+    names = [f"Risk {n}" for n in range(count)]
+    falling = {"Risk": names, "WBS": rng.choice(codes, count), "Probability": 0.3}
+    return frames | {"Risks": pd.DataFrame(falling | ranges(count))}
+
+
+def with_mitigations(frames: Frames) -> Frames:
+    risks = frames["Risks"]
+    priced = {"Mitigation cost": risks["Most likely"] / 6, "Residual probability": 0.1}
+    return frames | {"Risks": risks.assign(**priced)}
+
+
+def mitigations(rows: int, factors: int) -> Frames:
+    return with_mitigations(with_risks(funding(rows, 1), 10 * rows))
+
+
+def with_options(frames: Frames, changes: Iterable[tuple[str, str | None, object]]) -> Frames:
+    rows = [(f"Option {n}", *change) for n, change in enumerate(changes)]
+    return frames | {"Options": pd.DataFrame(rows, columns=["Option", "Item", "Column", "Value"])}
+
+
+def changes_of_rows(wbs: pd.DataFrame, count: int) -> Iterator[tuple[str, str, object]]:
+    for number in range(count):
+        row = wbs.iloc[number % len(wbs)]
+        ways = {"Max": row["Max"] * 2, "Include": "no", "Start year": row["Start year"] + 1.0}
+        column = [*ways][(number + number // len(wbs)) % len(ways)]
+        yield row["WBS"], column, ways[column]
+
+
+def options(rows: int, factors: int) -> Frames:
+    frames = funding(rows, 1)
+    return with_options(frames, changes_of_rows(frames["WBS"], 3))
+
+
+def under_way(rows: int, factors: int) -> Frames:
+    """With three years closed, and a funding line."""
+    frames = funding(rows, 1)
+    years = range(BASE_YEAR, BASE_YEAR + 30)
+    line = {"Year": years, "Amount": frames["WBS"]["Max"].sum() / 20}
+    prices = settings(Base_year=BASE_YEAR, Inflation=0.02, Actuals_through=BASE_YEAR + 2)
+    return frames | {"Funding line": pd.DataFrame(line)} | prices
+
+
+def earned(rows: int, factors: int) -> Frames:
+    """Two years' history of a three-year plan, for five elements."""
+    months, elements = np.arange(1, 37), []
+    dates = pd.date_range(f"{BASE_YEAR}-01-01", periods=len(months), freq="ME").strftime("%F")
+    for number in range(5 * rows):
+        planned = months * rng.lognormal(3, 1)
+        done = np.where(months <= 24, planned * rng.uniform(0.8, 1), np.nan)
+        history = {"PV": planned, "EV": done, "AC": done * rng.uniform(1, 1.3), "BAC": planned[-1]}
+        elements.append(pd.DataFrame({"Date": dates, "WBS": f"Part {number}", **history}))
+    return {"Earned value": pd.concat(elements)}
+
+
+def network(count: int) -> list[tuple[str, int, int, int, list[str]]]:
+    """Each task's ID, its three durations and its predecessors."""
+    tasks = []
+    for number in range(count):
+        likely = int(rng.integers(5, 40))
+        earlier = rng.integers(max(number - count // 10, 0), number, 2) if number else []
+        ends = round(likely * rng.uniform(0.7, 0.95)), round(likely * rng.uniform(1.2, 2))
+        tasks.append((f"T{number}", ends[0], likely, ends[1], sorted({f"T{n}" for n in earlier})))
+    return tasks
+
+
+def task_table(tasks: Iterable[tuple[str, int, int, int, list[str]]]) -> pd.DataFrame:
+    rows = [(*task[:4], ", ".join(task[4])) for task in tasks]
+    return pd.DataFrame(rows, columns=["Task", "Min", "Duration", "Max", "Predecessors"])
+
+
+def schedule(rows: int, factors: int) -> Frames:
+    """100 tasks, and a WBS whose rows each last as long as one of them."""
+    tasks, costs = task_table(network(100 * rows)), wbs(min(rows, 10), 1)["WBS"]
+    own = rng.choice(tasks["Task"], len(costs))
+    timed = costs.assign(**{"From task": own, "To task": own, "Time-dependent": 0.6})
+    dated = settings(Start_date=f"{BASE_YEAR}-01-05", Base_year=BASE_YEAR, Inflation=0.02)
+    return {"Schedule": tasks, "WBS": timed} | dated
+
+
+def with_delays(frames: Frames) -> Frames:
+    risks = frames["Risks"]
+    tasks = rng.choice(frames["Schedule"]["Task"], len(risks))
+    return frames | {"Risks": risks.assign(Task=tasks, Delay=20)}
 
 
 def write(path: Path, frames: Frames) -> None:

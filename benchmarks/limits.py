@@ -18,10 +18,12 @@ from benchmarks import invented
 from benchmarks.invented import Frames, rng
 from benchmarks.organisations import organisation
 from benchmarks.timing import cmmc
+from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS, MAX_OPTIONS
 from cmmc_xl.analyses.models.cer.schema import MAX_DRIVERS, MAX_PROGRAMS
 from cmmc_xl.analyses.models.cmmc.schema import MAX_PROJECTS
 from cmmc_xl.analyses.panel.sending import MAX_QUESTIONS
 from cmmc_xl.analyses.program.schema import MAX_LINKED
+from cmmc_xl.analyses.program.tasks.schema import MAX_TASKS
 from cmmc_xl.api import files
 from cmmc_xl.engine.cmmc.streams import MAX_FACTORS
 from cmmc_xl.engine.sampling import MAX_TRIALS
@@ -78,6 +80,15 @@ def largest_study() -> Frames:
     return {"CER study": invented.study(10, 1)["CER study"].assign(Revealed=30)}
 
 
+def most_options() -> Frames:
+    frames = invented.funding(1, 1)
+    return invented.with_options(frames, invented.changes_of_rows(frames["WBS"], MAX_OPTIONS))
+
+
+def most_mitigations(frames: Frames) -> Frames:
+    return invented.with_mitigations(invented.with_risks(frames, MAX_MITIGATIONS))
+
+
 def trials(count: int) -> Frames:
     return invented.settings(Trials=count)
 
@@ -103,6 +114,15 @@ CASES = {
     ),
     "Uncertain cells, 1,000 over 60 years": Case(lambda: invented.formulas(1_000, 60)),
     "Uncertain cells, with Changes": Case(lambda: invented.formulas(1_000, 60), revised=True),
+    "WBS, with narrowing": Case(largest_wbs, f"{REFRESH} --add narrowing"),
+    "WBS, as a deck": Case(largest_wbs, "deck model.xlsx new.pptx"),
+    "50 options": Case(most_options),
+    "500 mitigations": Case(lambda: most_mitigations(invented.funding(1, 1))),
+    "500 mitigations of delays": Case(
+        lambda: invented.with_delays(most_mitigations(invented.schedule(1, 1)))
+    ),
+    "Schedule of 10,000 tasks": Case(lambda: invented.schedule(MAX_TASKS // 100, 1)),
+    "Earned value of 200 elements": Case(lambda: invented.earned(40, 1)),
     "Ranking of 1,000 candidates": Case(lambda: invented.ranking(50, 1)),
     "Forms with 12,000 questions": Case(
         lambda: cmmc_model(16, 5, MAX_FACTORS, MAX_QUESTIONS // MAX_FACTORS),

@@ -11,29 +11,16 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from benchmarks import invented
 from benchmarks.timing import run
 
 TRIALS = 16_384
 
 
-def network(count, seed):
-    """Each task's ID, its three durations and its predecessors."""
-    random, tasks = np.random.default_rng(seed), []
-    for number in range(count):
-        likely = int(random.integers(5, 40))
-        earlier = random.integers(max(number - count // 10, 0), number, 2) if number else []
-        ends = round(likely * random.uniform(0.7, 0.95)), round(likely * random.uniform(1.2, 2))
-        tasks.append((f"T{number}", ends[0], likely, ends[1], sorted({f"T{n}" for n in earlier})))
-    return tasks
-
-
 def ours(tasks):
-    import pandas as pd
-
     from cmmc_xl import Schedule
 
-    rows = [(*task[:4], ", ".join(task[4])) for task in tasks]
-    frame = pd.DataFrame(rows, columns=["Task", "Min", "Duration", "Max", "Predecessors"])
+    frame = invented.task_table(tasks)
     return lambda: Schedule(frame, start_date="2027-01-04").table
 
 
@@ -69,10 +56,11 @@ def cost_core(tasks):
 
 def measure(tool, count, seed):
     """The least of a few runs, each on a network of its own."""
-    tool(network(20, seed))()
+    invented.rng = np.random.default_rng(seed)  # Every tool gets the same networks.
+    tool(invented.network(20))()
     times = []
-    for turn in range(5 if count < 1_000 else 1):
-        work, start = tool(network(count, seed + 1 + turn)), time.process_time()
+    for _ in range(5 if count < 1_000 else 1):
+        work, start = tool(invented.network(count)), time.process_time()
         work()
         times.append(time.process_time() - start)
     print("seconds", min(times))

@@ -87,7 +87,7 @@ def in_2026_prices(unit):
     return cmmc_xl.Rollup(wbs, cost_unit=unit, base_year=2026, inflation="10%")
 
 
-@pytest.mark.parametrize("unit", ["wk", "minutes", "kg", "hours", "story points", "SLOC"])
+@pytest.mark.parametrize("unit", ["wk", "minutes", "kg", "hours", "story points", "tons", "SLOC"])
 def test_only_money_is_inflated(unit):
     assert in_2026_prices(unit).total["point"] == 100
 

@@ -36,7 +36,7 @@ from cmmc_xl.inputs.units import has_prices, is_unit, without_prices
 from cmmc_xl.inputs.years import year_named
 from cmmc_xl.pages.page import TABLE_PREFIX
 
-_WORK = re.compile(r"hour|day|week|month|year|effort|defect|bug|fault|fte|point", re.I)
+_WORK = re.compile(r"hour|day|week|month|year|effort|defect|bug|fault|fte|point|\btons?\b", re.I)
 
 CONVERTED_TWICE = (
     "The estimate that From names is in the base year's prices already.",
