@@ -1,6 +1,7 @@
 """What a reader sees on the sheets of every example."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from cmmc_xl.analyses.program.funding.pages import pages as funding_pages
 from cmmc_xl.analyses.reports.brief.pages import summary_pages
 from cmmc_xl.cells.values import Formula
 from cmmc_xl.pages.decimals import input_decimals, with_decimals
+from cmmc_xl.pages.sizes import SheetSizes
 from cmmc_xl.pages.styles import look
 from cmmc_xl.workflow.starting import new_pages
 from tests.support.layouts import every_page
@@ -37,9 +39,24 @@ def unrounded(page):
                     yield f"{page.sheet}!{page.area(block).cell(down, across).a1}: {value}"
 
 
-def test_no_example_shows_an_unrounded_number(tmp_path):
-    pages = [*every_page(tmp_path), *(p for e in EXAMPLES.values() for p in new_pages(e))]
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    results = every_page(tmp_path_factory.mktemp("examples"))
+    starters = [*EXAMPLES.values(), *TEMPLATES.values()]
+    return [*results, *(page for each in starters for page in new_pages(each))]
+
+
+def test_no_example_shows_an_unrounded_number(pages):
     assert [cell for page in pages for cell in unrounded(page)] == []
+
+
+def test_no_example_prints_under_7_points(pages):
+    """`tests/pages` holds this scale to LibreOffice's. Pages that share a sheet lie flat."""
+    shared = {page.joins for page in pages}
+    lying = (replace(p, landscape=True) if p.joins or p.sheet in shared else p for p in pages)
+    sizes = ((page.sheet, SheetSizes(page)) for page in lying)
+    printed = {(sheet, each.scale * each.smallest_type) for sheet, each in sizes}
+    assert {(sheet, size) for sheet, size in printed if size < 7} == set()
 
 
 @pytest.mark.parametrize(

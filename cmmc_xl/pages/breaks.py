@@ -1,17 +1,14 @@
 """Page breaks that keep a heading with what it heads, and a chart or a short table in one piece."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.pages.layout import ROW_HEIGHT, printed
 from cmmc_xl.pages.page import FIRST_ROW, Page, Table
+from cmmc_xl.pages.paper import rooms
+from cmmc_xl.pages.sizes import SheetSizes
 
-MARGINS = {"left": 0.5, "right": 0.5, "top": 0.5, "bottom": 0.7}
-"""In inches."""
-
-# The printer chooses the paper, so the breaks must suit both Letter and A4.
-_PAPERS = ((8.5, 11.0), (8.27, 11.69))
 _SLACK = (0.96, 1.0, 1.04)
 _SHORT_BLOCK = 12
 _ROWS_KEPT = 3
@@ -19,17 +16,22 @@ _TOP_OF_PAGE = FIRST_ROW + _SHORT_BLOCK
 """A break above this row would leave the first page nearly empty."""
 
 
-def page_breaks(page: Page, width: float, heights: Mapping[int, float]) -> list[int]:
-    """The rows that start a page. `width` is that of the printed columns, in points."""
+def page_breaks(sizes: SheetSizes) -> list[int]:
+    """The rows that start a page, on any paper."""
+    page = sizes.page
     if page.one_page or page.role != "result":
         return []
     if page.sections:  # A break runs through the whole sheet, so only its first page has a say.
         right = page.sections[0].right
         charts = [chart for chart in page.charts if Area.parse(chart.at).left <= right]
         page = replace(page, widths=page.widths[:right], charts=charts)
-    rows = [heights.get(row, ROW_HEIGHT) for row in range(printed(page).bottom + 1)]
+    rows = [sizes.heights.get(row, ROW_HEIGHT) for row in range(printed(page).bottom + 1)]
     repeated = sum(rows[1 : FIRST_ROW + 1 if page.frozen else 2])
-    capacities = [room * slack for room in _capacities(page, width) for slack in _SLACK]
+    capacities = [
+        slack * down / sizes.scale_on(across, down)
+        for across, down in rooms(page)
+        for slack in _SLACK
+    ]
     breaks = [1]
 
     def would_split(top: int, bottom: int) -> bool:
@@ -46,14 +48,6 @@ def page_breaks(page: Page, width: float, heights: Mapping[int, float]) -> list[
         if would_split(top, bottom):
             breaks.append(top)
     return breaks[1:]
-
-
-def _capacities(page: Page, width: float) -> Iterator[float]:
-    """The points of height that fit on each paper, once the sheet is shrunk to its width."""
-    for paper in _PAPERS:
-        across, down = reversed(paper) if page.landscape else paper
-        scale = min(1, 72 * (across - MARGINS["left"] - MARGINS["right"]) / width)
-        yield 72 * (down - MARGINS["top"] - MARGINS["bottom"]) / scale
 
 
 def _natural_breaks(

@@ -77,13 +77,13 @@ def _axis(
         title = title | {"log_base": 10}
     return title | {
         "name_font": font,
-        "num_font": font,
         "line": {"color": COLOURS["third"]},
         "major_gridlines": {"visible": gridlines, "line": {"color": GRID, "width": 0.5}},
         "major_tick_mark": "none",
         "label_position": "low",
         "reverse": reverse,
         **axis.options,
+        "num_font": font | axis.options.get("num_font", {}),
     }
 
 
@@ -97,7 +97,7 @@ def _series(page: Page, series: Series, chart: Chart) -> dict[str, Any]:
         return "=" + cells.absolute, [row[index] for row in table.values[1:]]
 
     colour = COLOURS[series.colour]
-    options = _look(series.look, colour) | {"name": series.label or series.y}
+    options: dict[str, Any] = _look(series.look, colour) | {"name": series.label or series.y}
     if series.look == "gap":  # LibreOffice would drop the wrong legend entry, so it stays, unseen.
         options["name"] = " "
     options["categories"], options["categories_data"] = column(series.x)
@@ -122,7 +122,10 @@ def _series(page: Page, series: Series, chart: Chart) -> dict[str, Any]:
             cells = area.cell(1, table.headers.index(header)).sized(_MOST_ERROR_BARS, 1)
             bars[f"{side}_values"], bars[f"{side}_data"] = "=" + cells.absolute, column(header)[1]
         options["x_error_bars" if chart.kind == "bar" else "y_error_bars"] = bars
-    return options | dict(series.options)
+    options |= series.options
+    if data_labels := options.get("data_labels"):
+        options["data_labels"] = {"font": _font(chart)} | data_labels
+    return options
 
 
 def _look(look: str, colour: str) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """The one routine that draws pages: for new files, for grafting and for a live workbook."""
 
 import io
-from collections.abc import Collection, Iterator, Sequence
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -10,24 +12,17 @@ from xlsxwriter.worksheet import Worksheet
 
 from cmmc_xl.cells.addresses import LAST_ROW, Area, joined_absolute
 from cmmc_xl.cells.values import Formula, Value
-from cmmc_xl.pages.breaks import MARGINS, page_breaks
+from cmmc_xl.pages.breaks import page_breaks
 from cmmc_xl.pages.charts import build_chart
 from cmmc_xl.pages.hidden_names import COLUMNS, FOOTER, STAMP, list_names, our_columns
-from cmmc_xl.pages.layout import (
-    LABELS,
-    ROW_HEIGHT,
-    footer_text,
-    marking_of,
-    print_areas,
-    printed,
-    wrapped_height,
-)
+from cmmc_xl.pages.layout import footer_text, marking_of, printed
 from cmmc_xl.pages.page import FIRST_ROW, NAME_PREFIX, TABLE_PREFIX, Block, Cells, Page, Table
-from cmmc_xl.pages.styles import COLOURS, HIGHLIGHTS, STYLES, TABS, look
+from cmmc_xl.pages.paper import MARGINS
+from cmmc_xl.pages.sizes import SheetSizes
+from cmmc_xl.pages.styles import BODY_SIZE, COLOURS, HIGHLIGHTS, TABS, look
 from cmmc_xl.version import FORMAT
 
-_HEADER_HEIGHTS = {1: 20.0, 2: 27.0, 3: 31.0, 5: 18.0}
-_WIDEST_NAME = 34
+_FOOTER_SIZE = 8
 _VALIDATED_ROWS = 5_000
 
 
@@ -36,9 +31,8 @@ def draw(pages: Sequence[Page], formulas: bool = True) -> bytes:
     stream = io.BytesIO()
     book = xlsxwriter.Workbook(stream, {"in_memory": True})
     book.set_properties({"created": datetime(2000, 1, 1)})  # The same pages give the same bytes.
-    formats = _Formats(book)
     for page in pages:
-        _Sheet(book, formats, page, formulas).draw()
+        _Sheet(book, page, formulas).draw()
     for name in book.defined_names:
         name[3] = True  # Hidden, which XlsxWriter has no option for.
     book.close()
@@ -48,12 +42,14 @@ def draw(pages: Sequence[Page], formulas: bool = True) -> bytes:
 class _Formats(dict[tuple[str, int | None], Any]):
     """XlsxWriter's formats, by style and decimals."""
 
-    def __init__(self, book: Any) -> None:
-        self.book = book
+    def __init__(self, book: Any, smallest_type: float) -> None:
+        self.book, self.smallest_type = book, smallest_type
 
     def __missing__(self, key: tuple[str, int | None]) -> Any:
         house = {"font_color": COLOURS["ink"], "valign": "vcenter"}
-        return self.setdefault(key, self.book.add_format(house | look(*key)))
+        own = look(*key)
+        size = {"font_size": max(own.get("font_size", BODY_SIZE), self.smallest_type)}
+        return self.setdefault(key, self.book.add_format(house | own | size))
 
 
 class _Worksheet(Worksheet):  # type: ignore[misc]
@@ -67,10 +63,11 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
 
 
 class _Sheet:
-    def __init__(self, book: Any, formats: _Formats, page: Page, formulas: bool) -> None:
-        self.book, self.formats, self.page, self.formulas = book, formats, page, formulas
+    def __init__(self, book: Any, page: Page, formulas: bool) -> None:
+        self.book, self.page, self.formulas = book, page, formulas
         self.sheet = book.add_worksheet(page.sheet, _Worksheet)
-        self.widths = dict(enumerate(page.widths))
+        self.sizes = SheetSizes(page)
+        self.formats = _Formats(book, self.sizes.smallest_type)
 
     def draw(self) -> None:
         for block in self.page.blocks:
@@ -79,31 +76,18 @@ class _Sheet:
             else:
                 self.cells(block)
             self.rules(block)
-        for column, width in self.widths.items():
+        sizes = self.sizes
+        for column, width in sizes.widths.items():
             self.sheet.set_column(column, column, width)  # A width of zero hides it.
-        fixed = _HEADER_HEIGHTS | dict(self.page.heights)
-        fitted = dict(sorted(self.wrapped_rows()))  # A row's tallest cell comes last.
-        self.sheet.fitted = fitted.keys() - fixed.keys()
-        for row, height in (fitted | fixed).items():
+        self.sheet.fitted = sizes.fitted.keys() - sizes.fixed.keys()
+        for row, height in sizes.heights.items():
             self.sheet.set_row(row - 1, height)
-        self.charts(fixed)  # A fitted row may shrink, and a chart must not then cover a table.
-        width = self.pixels(print_areas(self.page)[0]) * 3 / 4 / self.page.pages_across
-        breaks = page_breaks(self.page, width, fitted | fixed)
-        self.sheet.set_h_pagebreaks([row - 1 for row in breaks])
+        self.charts()
+        self.sheet.set_h_pagebreaks([row - 1 for row in page_breaks(sizes)])
         self.name(STAMP, str(FORMAT))
         for key, items in self.page.hidden_lists.items():
             self.hidden_list(key, items)
         self.set_up()
-
-    def wrapped_rows(self) -> Iterator[tuple[int, float]]:
-        for block in filter(self.page.prints, self.page.blocks):
-            area = self.page.area(block)
-            for down, values in enumerate(block.values if not _is_merged(block) else ()):
-                for across, value in enumerate(values):
-                    if isinstance(value, str) and "text_wrap" in STYLES[block.style(down, across)]:
-                        height = wrapped_height(value, self.widths.get(area.left - 1 + across, 9))
-                        if height > ROW_HEIGHT:
-                            yield area.top + down, height
 
     def name(self, name: str, formula: str) -> None:
         self.book.define_name(f"{NAME_PREFIX}{name}", f"={formula}")
@@ -146,8 +130,6 @@ class _Sheet:
                 self.write(area.top - 1 + down, area.left - 1 + across, value, style)
         if block.name:
             self.name(block.name, area.absolute)
-        if block.name.endswith(LABELS):
-            self.widths[area.left - 1] = 50
 
     def table(self, table: Table) -> None:
         area = self.page.area(table)
@@ -156,9 +138,6 @@ class _Sheet:
         for across, field in enumerate(table.fields):
             header = self.formats[table.style(0, across), None]
             columns.append({"header": field.header, "header_format": header})
-            self.widths.setdefault(area.left - 1 + across, field.width)
-            if self.page.role == "result" and (field.style == "amount" or not across):
-                self.widen(area.left - 1 + across, [row[across] for row in table.rows])
             if self.page.role == "input":
                 columns[-1]["format"] = styles[across]  # Rows that users add take it.
             if field.help:
@@ -179,12 +158,6 @@ class _Sheet:
             self.hidden_list(table.prefix + COLUMNS + table.name, our_columns(table))
         for cell, validation in table.validations.items():
             self.sheet.data_validation(area.cell(cell[0] + 1, cell[1]).a1, dict(validation))
-
-    def widen(self, column: int, values: Sequence[Value]) -> None:
-        """To fit large amounts, and names up to a length beyond which they wrap."""
-        texts = (f"{v:,.0f}" if isinstance(v, float) else v for v in values)
-        longest = max((len(text) for text in texts if isinstance(text, str)), default=0)
-        self.widths[column] = max(self.widths[column], min(longest + 1, _WIDEST_NAME))
 
     def rules(self, block: Block) -> None:
         area = self.page.area(block)
@@ -207,18 +180,17 @@ class _Sheet:
                 },
             )
 
-    def charts(self, heights: dict[int, float]) -> None:
+    def charts(self) -> None:
         for chart in self.page.charts:
-            drawn = build_chart(self.book, self.page, chart)
+            font_size = max(chart.font_size, self.sizes.smallest_type)
+            drawn = build_chart(self.book, self.page, replace(chart, font_size=font_size))
             span = Area.parse(chart.at)
-            height = sum(heights.get(r, ROW_HEIGHT) for r in range(span.top, span.bottom + 1))
-            drawn.set_size({"width": self.pixels(span) - 6, "height": round(height * 4 / 3) - 6})
+            width = sum(round(each * 7) + 5 for each in self.sizes.widths_of(span))  # In pixels.
+            # A fitted row may shrink, and a chart must not then cover a table.
+            height = round(self.sizes.least_height(span) * 4 / 3)
+            drawn.set_size({"width": width - 6, "height": height - 6})
             place = {"x_offset": 2, "y_offset": 2, "object_position": 2}
             self.sheet.insert_chart(span.cell().a1, drawn, place)
-
-    def pixels(self, span: Area) -> int:
-        """The width of its columns."""
-        return sum(round(self.widths.get(c, 9) * 7) + 5 for c in range(span.left - 1, span.right))
 
     def set_up(self) -> None:
         page, sheet = self.page, self.sheet
@@ -229,11 +201,12 @@ class _Sheet:
             sheet.set_landscape()
         sheet.set_margins(**MARGINS)
         sheet.center_horizontally()
-        sheet.fit_to_pages(page.pages_across, 1 if page.one_page else 0)
+        sheet.fit_to_pages(self.sizes.pages_across, 1 if page.one_page else 0)
         if page.repeated_columns:
             sheet.repeat_columns(0, page.repeated_columns - 1)
         marking = footer_text(marking_of(page))
-        sheet.set_footer(f"&L&8&A&C{marking}&R&8Page &P of &N")
+        size = max(math.ceil(self.sizes.smallest_type), _FOOTER_SIZE)
+        sheet.set_footer(f"&L&{size}&A&C{marking}&R&{size}Page &P of &N")
         self.hidden_list(FOOTER, [marking] if marking else [])
         sheet.repeat_rows(0, FIRST_ROW - 1 if page.frozen else 0)
         if page.frozen:
@@ -241,10 +214,4 @@ class _Sheet:
         if page.role == "result":  # Users' own rows must print too, so inputs have no print area.
             area = printed(page)
             sheet.print_area(0, 0, area.bottom - 1, area.right - 1)
-            sheet.print_area_range = joined_absolute(
-                print_areas(page)
-            )  # It has no call for several.
-
-
-def _is_merged(block: Block) -> bool:
-    return ":" in block.at or (isinstance(block, Cells) and block.span > 1)
+            sheet.print_area_range = joined_absolute(self.sizes.areas)  # No call takes several.

@@ -2,9 +2,11 @@
 
 import textwrap
 from dataclasses import replace
+from itertools import accumulate
 
 from cmmc_xl.cells.addresses import Area, column_letters
 from cmmc_xl.cells.values import Formula, Value
+from cmmc_xl.pages import paper
 from cmmc_xl.pages.decimals import with_decimals
 from cmmc_xl.pages.page import FIRST_ROW, Block, Cells, Chart, Page, Rule, text
 
@@ -12,6 +14,9 @@ LABELS = "labels"
 ROW_HEIGHT = 15
 _TALLEST_ROW = 405
 _LONGEST_FOOTER = 200
+_WIDEST_NOTE = 140
+_REPEATED_WIDTH = 36
+"""Enough for a row's name, and for the page's title above it."""
 
 
 def labels(chart: Chart) -> list[str]:
@@ -20,7 +25,8 @@ def labels(chart: Chart) -> list[str]:
 
 
 def laid_out(page: Page, marking: Value = None, status: Value = None) -> Page:
-    last = column_letters(max(len(page.widths) // page.pages_across, 2))
+    page = _across_pages(page)
+    last = column_letters(max(_columns_under_note(page), 2))
     on_every_page = column_letters(page.repeated_columns) if page.repeated_columns else last
     # A note that began in the repeated columns would be cut off on each later page across.
     note_from = f"{column_letters(page.repeated_columns + 1)}2" if page.repeated_columns else "A3"
@@ -50,6 +56,25 @@ def laid_out(page: Page, marking: Value = None, status: Value = None) -> Page:
         blocks = [with_decimals(block) for block in blocks]
     earlier = page.earlier and laid_out(page.earlier, marking, status)
     return replace(page, blocks=blocks, charts=charts, earlier=earlier)
+
+
+def _across_pages(page: Page) -> Page:
+    """A lone table that is too wide to read on one page takes several, and a sheet of its own."""
+    widths = paper.narrowed(page, dict(enumerate(page.widths))).values()
+    is_lone_table = len(page.blocks) == len(page.tables) == 1 and not page.charts
+    if not (is_lone_table and paper.is_too_wide(page, [*widths])):
+        return page
+    short = sum(edge < _REPEATED_WIDTH for edge in accumulate(page.widths))
+    return replace(page, repeated_columns=short + 1, joins="")
+
+
+def _columns_under_note(page: Page) -> int:
+    """Those that are on the first page across, however the rest are shared out."""
+    if not page.repeated_columns:
+        return len(page.widths)
+    half = min(sum(page.widths) / 2, _WIDEST_NOTE)
+    within = sum(edge <= half for edge in accumulate(page.widths))
+    return max(within, page.repeated_columns + 1)
 
 
 def marking_of(page: Page) -> str:

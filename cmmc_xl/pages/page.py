@@ -96,6 +96,10 @@ class Table:
         return [f.header for f in self.fields]
 
     @property
+    def widths(self) -> list[float]:
+        return [f.width for f in self.fields]
+
+    @property
     def values(self) -> list[Sequence[Value]]:
         """The header and the body. An Excel table has at least one row."""
         return [self.headers, *(self.rows or [[None] * len(self.fields)])]
@@ -232,7 +236,8 @@ class Chart:
     x: Axis = Axis()
     y: Axis = Axis()
     stacked: bool = False
-    font_size: int = 9
+    font_size: float = 9
+    """The least. It is enlarged on a sheet that is shrunk to print."""
     titles_at: str = ""
     """The first of the three cells that hold its titles. Laying out its page sets this."""
 
@@ -264,10 +269,8 @@ class Page:
     """The page with what only an earlier release's sheet has room for, such as its tiles."""
     heights: Mapping[int, float] = field(default_factory=dict)
     """In points, by row. Other rows fit their wrapped text."""
-    pages_across: int = 1
-    """For a table that would be too small to read on one printed page."""
     repeated_columns: int = 0
-    """How many first columns are on each of those pages."""
+    """Laying out sets this for a table too wide to read on one page: the columns on each page."""
     headings: Sequence[int] = ()
     """Rows within a block that are headings, and so must not end a printed page."""
     first: bool = False

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+BODY_SIZE = 11
+"""In points: that of any style that gives no other."""
+
 COLOURS = {
     "ink": "#1F2A37",
     "main": "#1F4E79",
@@ -65,11 +68,12 @@ STYLES: dict[str, dict[str, Any]] = {
     },
     "unseen": {"font_color": "#FFFFFF"},
     "side heading": _WRAPPED | {"bold": True, "font_color": COLOURS["main"]},
+    "ruled heading": {"bold": True, "font_color": COLOURS["main"], "bottom": 1},
     "bare link": {"underline": 1, "font_color": COLOURS["main"]},
     "note": _WRAPPED | {"font_color": "#566170"},
     "small": {"font_size": 9, "font_color": "#566170"},
     "signpost": {"bold": True, "align": "right", "font_color": COLOURS["second"]},
-    "status": {"font_size": 9, "font_color": COLOURS["good"]},
+    "status": {"font_size": 9, "shrink": True, "font_color": COLOURS["good"]},
     "header": _HEADER | {"indent": 1},
     "header right": _HEADER | {"align": "right"},
     "text": _RULED | {"align": "left", "indent": 1},

@@ -1,13 +1,16 @@
 import io
+import re
 import subprocess
 import zipfile
 
 import openpyxl
+import pytest
 
 from cmmc_xl.cells.values import Formula
 from cmmc_xl.pages.drawing import draw
 from cmmc_xl.pages.layout import laid_out, printed
 from cmmc_xl.pages.page import Axis, Chart, Field, Page, Series, Table, text
+from cmmc_xl.pages.sizes import SheetSizes
 from tests.support.needs import program
 from tests.support.office import convert
 
@@ -98,9 +101,51 @@ def test_a_heading_starts_the_next_printed_page_with_its_table(tmp_path):
 
 def test_a_wide_table_prints_across_pages_that_each_have_its_names_and_the_marking(tmp_path):
     table = Table.of("T", {Field(f"C{n}x"): [n] for n in range(22)}, at="A6")
-    wide = Page("Wide", "Title", "", [12] * 22, [table], pages_across=2, repeated_columns=2)
+    wide = Page("Wide", "Title", "", [12] * 22, [table])
     (tmp_path / "t.xlsx").write_bytes(draw([laid_out(wide, "Proprietary")]))
     pdf = convert(tmp_path / "t.xlsx", tmp_path, "pdf")
     pages = subprocess.check_output([program("pdftotext"), pdf, "-"], text=True).split("\f")[:-1]
     found = [(words.count("Proprietary"), "C1x" in words, "C21x" in words) for words in pages]
     assert found == [(2, True, False), (2, True, True)]
+
+
+def wide_page(name, figures, note=60, **options):
+    """Of so many columns of figures, between a name and a note."""
+    fields = [Field("Name", "text", 20), *(Field(f"C{n}") for n in range(figures))]
+    fields.append(Field("Note", "wrap", note))
+    table = Table(name, fields, [["Row", *range(figures), "Word"]], "A6")
+    return laid_out(Page(name, "Title", "", table.widths, [table], **options), status="Current")
+
+
+def test_the_smallest_words_print_at_the_size_that_is_worked_out(tmp_path):
+    """From a page at full size, through one whose note is narrowed, to one of three pages."""
+    pages = [wide_page(name, n) for name, n in (("Few", 1), ("Some", 8), ("More", 13), ("All", 35))]
+    (tmp_path / "t.xlsx").write_bytes(draw(pages))
+    pdf = convert(tmp_path / "t.xlsx", tmp_path, "pdf")
+    boxes = subprocess.check_output([program("pdftotext"), "-bbox", pdf, "-"], text=True)
+    found = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">Current<', boxes)
+    full, *heights = (float(bottom) - float(top) for top, bottom in found)
+    sizes = [*map(SheetSizes, pages)]
+    assert [each.pages_across for each in sizes] == [1, 1, 1, 3]
+    expected = [each.scale * each.smallest_type for each in sizes[1:]]
+    assert [9 * height / full for height in heights[:3]] == pytest.approx(expected, rel=0.04)
+    assert min(expected) >= 7
+
+
+def test_a_charts_words_grow_as_its_sheet_shrinks():
+    data = Table.of("D", {Field("X"): [1, 2], Field("Y"): [7.5, 9.25]})
+    labelled = Series(data, "X", "Y", "fill", options={"data_labels": {"value": True}})
+    chart = Chart("Title", "bar", "A6:D20", [labelled], Axis("Hours"))
+    for width, size in (20, 900), (50, 1100):
+        drawn = draw([laid_out(Page("One", "Title", "", [width] * 4, [], [chart]))])
+        sizes = re.findall(r' sz="(\d+)"', part(drawn, "xl/charts/chart1.xml"))
+        assert min(map(int, sizes)) == size
+
+
+def test_a_table_of_several_pages_across_shares_no_sheet():
+    assert [wide_page("T", n, joins="Other").joins for n in (13, 20)] == ["Other", ""]
+
+
+def test_a_long_note_is_not_cut_off():
+    sheet = sheet_of(draw([laid_out(Page("One", "Title", "word " * 70, [20] * 4, []))]))
+    assert sheet.row_dimensions[3].height == 5 * 15

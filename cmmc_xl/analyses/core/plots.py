@@ -21,7 +21,9 @@ MOST_BARS = 15
 PROBABILITY = {"min": 0, "max": 1, "major_unit": 0.2}
 CURVE = np.array([1, 2, 3, *range(5, 100, 5), 97, 98, 99]) / 100
 _BARS = 24
-_LABEL_GAP = 0.09
+_LINE_HEIGHT = 0.1
+"""Of a label, against the height of an S-curve."""
+_NEVER_WRAPPED = 13
 _LONGEST_LINE = 20
 
 
@@ -133,12 +135,15 @@ def with_marks(chart: Chart, name: str, marks: Mapping[str, Mark | None]) -> Cha
     """
     present = {kind: mark for kind, mark in marks.items() if mark}
     rising = sorted(present, key=lambda kind: (present[kind].chance, present[kind].value))
+    # A spreadsheet may wrap a label by itself.
+    rooms = [_LINE_HEIGHT * (1 + (len(present[kind].label) > _NEVER_WRAPPED)) for kind in rising]
     heights: dict[str, float] = {}
-    floor = _LABEL_GAP / 2
-    for place, kind in enumerate(rising):
-        ceiling = 1 - _LABEL_GAP * (len(rising) - place - 0.5)
-        heights[kind] = min(max(present[kind].chance + _LABEL_GAP / 3, floor), ceiling)
-        floor = heights[kind] + _LABEL_GAP
+    floor = 0.0
+    for place, (kind, room) in enumerate(zip(rising, rooms, strict=True)):
+        bottom = max(present[kind].chance - _LINE_HEIGHT / 5, floor)
+        bottom = min(bottom, 1 - sum(rooms[place:]))
+        heights[kind] = bottom + room / 2
+        floor = bottom + room
     x = chart.series[0].x
     fields = [Field(x), Field("Probability", "percent"), Field("Label", "text")]
     series = [*chart.series]
@@ -173,7 +178,7 @@ def histogram(estimate: Estimate, at: str, name: str) -> Chart:
     )
     table = Table.of(name, {Field("Around"): centres, Field("Share", "percent1"): shares})
     bars = Series(table, "Around", "Share", "fill", options={"gap": 12})
-    x = Axis(scale.axis, options={"interval_unit": 2, "num_font": {"size": 9, "rotation": -45}})
+    x = Axis(scale.axis, options={"interval_unit": 2, "num_font": {"rotation": -45}})
     title = f"{short(estimate.name, 36)}: how the outcomes fall"
     return Chart(title, "column", at, [bars], x, Axis("Share of trials", "percent"))
 
@@ -229,7 +234,7 @@ def bars(
     """A bar for each name and value, labelled in any number format `label`."""
     fields = [Field("Name", "text", 28), Field("Value", axis.style)]
     table = Table.by_rows(name, fields, ((short(words), value) for words, value in rows))
-    labelled = {"data_labels": {"value": bool(label), "num_format": label, "font": {"size": 9}}}
+    labelled = {"data_labels": {"value": bool(label), "num_format": label}}
     return Chart(
         title, "bar", at, [Series(table, "Name", "Value", "fill", options=labelled)], y=axis
     )

@@ -34,7 +34,7 @@ _AT = "A1"
 def with_earlier(inputs: Inputs, page: Page) -> Page:
     """The page, with its `earlier` form if it had a summary."""
     if page.sheet == "Brief":
-        return replace(page, earlier=_with_tie_out_in_evidence(page))
+        return replace(page, earlier=_with_tie_out_in_evidence(page.earlier or page))
     if page.sheet == "Outside view":
         cautions = text(_AT, " ".join(all_cautions(inputs)) or "None.", name="cautions")
         return replace(page, earlier=replace(page, blocks=[*page.blocks, cautions]))

@@ -49,8 +49,9 @@ def table_pages(starter: Starter, there: Inputs) -> list[Page]:
     pages = [table_page(s, c) for s, c in starter.tables.items() if s.name not in there.grids]
     if SETTINGS.name not in there.grids:
         note, table = f"{SETTINGS.help} {VALUE.help}", settings_table(starter)
-        widths = [field.width for field in table.fields]
-        pages.insert(0, Page(SETTINGS.name, SETTINGS.name, note, widths, [table], role="input"))
+        pages.insert(
+            0, Page(SETTINGS.name, SETTINGS.name, note, table.widths, [table], role="input")
+        )
     return [laid_out(page, marking(there, starter)) for page in pages]
 
 
@@ -162,4 +163,4 @@ def _start_page(starter: Starter, invented: bool) -> Page:
         note = f"Every project, expert and number in this example is invented. {note}"
     title = str(starter.settings.get(TITLE) or "CMMC estimate")
     page = Page("Start", title, f"{note}\n{_ABOUT_THE_NAME}", [16, 110], blocks, role="guide")
-    return replace(page, one_page=True, heights={3: 46, 4: 6})
+    return replace(page, landscape=False, one_page=True, heights={3: 46, 4: 6})

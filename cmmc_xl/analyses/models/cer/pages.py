@@ -29,6 +29,9 @@ from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.typed import key, quote, suggestion
 from cmmc_xl.pages.page import Block, Field, Page, Rule, Table, text
 
+_WIDEST_EQUATION = 40
+"""Any wider, and the page of fits is too small to read in print."""
+
 
 def read(inputs: Inputs) -> int:
     """The place of the program in focus."""
@@ -118,8 +121,7 @@ def _estimates(inputs: Inputs) -> Page:
         f"{f'In {unit}. ' if unit else ''}At confidence is {funded}. The power estimate is a "
         f"median; MUPE and ZMPE give means. {TRUNCATION}"
     )
-    widths = [field.width for field in table.fields]
-    return Page("CER estimates", "CER estimates", note, widths, [table], joins="CER")
+    return Page("CER estimates", "CER estimates", note, table.widths, [table], joins="CER")
 
 
 def _fits(inputs: Inputs) -> Page:
@@ -141,9 +143,8 @@ def _fits(inputs: Inputs) -> Page:
         "ZMPE. A power curve's R² is of the logs. Bayesian errors are posterior SDs. MMRE, Pred "
         "and the hit rates come from estimating each past program from the others."
     )
-    return Page(
-        "CER fits", "CER fits", note, [field.width for field in table.fields], blocks, joins="CER"
-    )
+    widths = [min(width, _WIDEST_EQUATION) for width in table.widths]
+    return Page("CER fits", "CER fits", note, widths, blocks, joins="CER")
 
 
 REPORT = Report(read, pages, headline, headline_cautions)

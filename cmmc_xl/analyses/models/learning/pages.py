@@ -124,9 +124,13 @@ def _fits(inputs: Inputs) -> Page:
         "own curve follows the latest actual lots more closely, and where those are few or "
         "scattered, its slope leans towards that of public programs."
     )
-    widths = [field.width for field in table.fields]
     return Page(
-        "Learning fits", "Learning curves of all items", note, widths, [table], joins="Learning"
+        "Learning fits",
+        "Learning curves of all items",
+        note,
+        table.widths,
+        [table],
+        joins="Learning",
     )
 
 

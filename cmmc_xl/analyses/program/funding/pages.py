@@ -13,9 +13,7 @@ from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.settings import CONFIDENCE, percentile_header
 from cmmc_xl.analyses.program.funding import results
 from cmmc_xl.analyses.program.funding.line import read_line
-from cmmc_xl.analyses.program.funding.results import (
-    funded_years,
-)
+from cmmc_xl.analyses.program.funding.results import funded_years
 from cmmc_xl.analyses.program.rollup.systemic import systemic_risk
 from cmmc_xl.analyses.program.rollup.years.budget import budget_grids, budget_of
 from cmmc_xl.analyses.program.rollup.years.factors import has_then_year, read_funding
@@ -157,8 +155,8 @@ def _with_reserves(inputs: Inputs) -> list[Chart]:
     )
     axis = Axis(budget_of(inputs).measure.label)
     return [
-        Chart("Reserve by fiscal year", "column", "A25:H37", by_year, y=axis, stacked=True),
-        Chart("By appropriation", "column", "I25:M37", by_appropriation, y=axis, stacked=True),
+        Chart("Reserve by fiscal year", "column", "A25:I37", by_year, y=axis, stacked=True),
+        Chart("By appropriation", "column", "J25:M37", by_appropriation, y=axis, stacked=True),
     ]
 
 
@@ -181,8 +179,7 @@ def _grid(inputs: Inputs) -> Page:
         f"reserve{', which includes systemic risk' if systemic_risk(inputs) else ''}. "
         f"{f'Base-year lines are in FY{base} prices.' if base and has_prices(unit) else ''}"
     )
-    widths = [field.width for field in table.fields]
-    page = Page("Funding by year", "Funding by year", note.strip(), widths, [table])
+    page = Page("Funding by year", "Funding by year", note.strip(), table.widths, [table])
     return replace(page, joins="Funding", spare_columns=schema.MAX_YEARS)
 
 

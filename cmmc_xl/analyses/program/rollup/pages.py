@@ -102,11 +102,9 @@ def _every_row(inputs: Inputs) -> Page:
         "Rollup",
         "Roll-up and allocation",
         f"In {unit}. {note}" if unit else note,
-        [field.width for field in table.fields],
+        table.widths,
         [table],
         frozen=True,
-        pages_across=2,
-        repeated_columns=2,
     )
 
 

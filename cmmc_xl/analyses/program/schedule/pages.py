@@ -41,12 +41,13 @@ def time_line(inputs: Inputs, at: str) -> Chart:
 def _finish(inputs: Inputs) -> Page:
     table = replace(results.finish_table(inputs), at="A23", rules=[Rule('=$I24=""', "chosen")])
     note = f"{findings.summary(inputs).finding} {findings.systemic_sentence(inputs)}"
-    widths = [field.width for field in table.fields]
-    return Page(SHEET, "When it finishes", note, widths, [table], [time_line(inputs, "A6:I21")])
+    return Page(
+        SHEET, "When it finishes", note, table.widths, [table], [time_line(inputs, "A6:I21")]
+    )
 
 
 def _tasks(inputs: Inputs) -> Page:
-    table = replace(results.tasks_table(inputs), at="A23")
+    table = replace(results.tasks_table(inputs), at="A6")
     top = [
         (str(row["Name"] or row["Task"]), row["Effect"])
         for row in table.records()[:10]
@@ -54,13 +55,11 @@ def _tasks(inputs: Inputs) -> Page:
     ]
     axis = Axis("Criticality times the SD of its duration (working days)")
     chart = plots.bars(
-        "TaskBars", "The tasks that move the finish most", "A6:F21", axis, top, "0.0"
+        "TaskBars", "The tasks that move the finish most", "H6:H26", axis, top, "0.0"
     )
     note = f"The open tasks, by their effect on the finish. {agreement(inputs)}".strip()
-    widths = [field.width for field in table.fields]
-    return Page(
-        "Tasks", "Which tasks drive the finish", note, widths, [table], [chart], joins=SHEET
-    )
+    title, widths = "Which tasks drive the finish", [*table.widths, 2, 64]
+    return Page("Tasks", title, note, widths, [table], [chart], joins=SHEET)
 
 
 def scatter(inputs: Inputs, at: str) -> Chart:
@@ -90,7 +89,7 @@ def scatter(inputs: Inputs, at: str) -> Chart:
         Series(edge, "Date", "Cost", "line", "main", caption="Label", caption_at=None),
         Series(target, "Date", "Cost", "dash", "second", caption="Label", caption_at=None),
     ]
-    x = Axis("Finish", "date", {"num_format": "mmm yyyy"})
+    x = Axis("Finish", "date", {"num_format": "mmm yyyy", "num_font": {"rotation": -30}})
     y = Axis(plots.measure("Cost", cost.measure.label))
     return Chart("Cost against date", "scatter", at, series, x, y)
 

@@ -69,9 +69,7 @@ def _outcomes(inputs: Inputs) -> Page:
     note = "Percentiles of different rows do not add up."
     if inputs.has(WBS) and systemic_risk(inputs):
         note += " Only the total has systemic risk."
-    widths = [field.width for field in table.fields]
-    page = Page("Outcomes", "Outcomes", note, widths, [table], frozen=True)
-    return replace(page, pages_across=2, repeated_columns=2)
+    return Page("Outcomes", "Outcomes", note, table.widths, [table], frozen=True)
 
 
 def _years(inputs: Inputs) -> Page:
@@ -82,9 +80,14 @@ def _years(inputs: Inputs) -> Page:
         f"the trials where the total comes to its {percentile_header(inputs.setting(CONFIDENCE))}."
     )
     chart = _band(inputs, focus if focus in totals else totals[0], "A6:I21")
-    widths = [field.width for field in table.fields]
     return Page(
-        "Outcome years", "Outcomes by year", note, widths, [table], [chart], joins="Simulation"
+        "Outcome years",
+        "Outcomes by year",
+        note,
+        table.widths,
+        [table],
+        [chart],
+        joins="Simulation",
     )
 
 

@@ -194,15 +194,15 @@ def _by_element(inputs: Inputs) -> Page:
         "The share of an element that was not changed moves too, when the reserve is shared out "
         f"anew. That is no change of its own, and is on the line {results.REALLOCATION}."
     )
-    widths = [field.width for field in table.fields]
-    return Page("Changes by element", "Changes by element", note, widths, [table], joins="Changes")
+    return Page(
+        "Changes by element", "Changes by element", note, table.widths, [table], joins="Changes"
+    )
 
 
 def _by_input(inputs: Inputs) -> Page:
     table = replace(results.changed_inputs_table(inputs), at="A6")
     note = f"Every input that differs from {movement(inputs).baseline}."
-    widths = [field.width for field in table.fields]
-    return Page("Changed inputs", "Changed inputs", note, widths, [table], joins="Changes")
+    return Page("Changed inputs", "Changed inputs", note, table.widths, [table], joins="Changes")
 
 
 def _waterfall(parts: dict[str, float], decimals: int, title: str, unit: str) -> Chart:

@@ -74,8 +74,9 @@ def pages(inputs: Inputs) -> list[Page]:
         "recommended method's P10 to P90 is not wrong, but its factors should explain why."
     )
     chart = range_chart("CrossCheckRanges", ranges, own, unit or quantity, "E6:P20")
-    widths = [field.width for field in table.fields]
-    return [Page("Cross-check", "Cross-check", note, widths, blocks, [chart], joins="Hit rates")]
+    return [
+        Page("Cross-check", "Cross-check", note, table.widths, blocks, [chart], joins="Hit rates")
+    ]
 
 
 REPORT = Report(read_model, pages)

@@ -76,10 +76,11 @@ def pages(inputs: Inputs) -> list[Page]:
     table = replace(mitigations_table(inputs), at="A22", rules=[Rule('=$I23="yes"', "chosen")])
     money = base_of(inputs).measure.label
     note = f"{best_mitigations(inputs)} {f'In {money}. ' if money else ''}Savings do not add up."
-    widths = [field.width for field in table.fields]
     title = "Which risks to spend on"
     charts = [curve(inputs, "A6:I20")]
-    return [Page("Mitigation results", title, note.strip(), widths, [table], charts, joins=SHEET)]
+    return [
+        Page("Mitigation results", title, note.strip(), table.widths, [table], charts, joins=SHEET)
+    ]
 
 
 REPORT = Report(read_mitigations, pages, lambda inputs: [*filter(None, [best_mitigations(inputs)])])

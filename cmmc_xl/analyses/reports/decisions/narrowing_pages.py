@@ -17,7 +17,7 @@ from cmmc_xl.pages.page import Axis, Field, Page, Table
 def narrowing_table(inputs: Inputs) -> Table:
     budget = summary_of(inputs, decided(inputs)).budget
     fields = [
-        Field("Quantity", "wrap", 48),
+        Field("Quantity", "wrap", 40),
         Field("Kind", "text", 14),
         Field("Fall", width=14, help="How far the budget would fall if this alone were known."),
         Field("Budget if known", width=14),
@@ -45,10 +45,10 @@ def pages(inputs: Inputs) -> list[Page]:
     top = [(each.name, each.fall) for each in narrowed(inputs)[:10]]
     axis = Axis(plots.measure("Fall in the budget", base.measure.of_change.label))
     chart = plots.bars(
-        "NarrowingBars", "What knowing each would save", "A6:D20", axis, top, "#,##0.0"
+        "NarrowingBars", "What knowing each would save", "F6:F26", axis, top, "#,##0.0"
     )
-    table = replace(narrowing_table(inputs), at="A22")
-    widths = [field.width for field in table.fields]
+    table = replace(narrowing_table(inputs), at="A6")
+    widths = [*table.widths, 2, 76]
     page = Page("Narrowing", "Which range to narrow", " ".join(notes), widths, [table], [chart])
     return [replace(page, joins=SHEET)]
 

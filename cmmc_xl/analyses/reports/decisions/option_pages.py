@@ -217,11 +217,12 @@ def curves(inputs: Inputs, at: str) -> Chart:
 
 
 def pages(inputs: Inputs) -> list[Page]:
-    table, money = replace(options_table(inputs), at="A23"), base_of(inputs).measure.label
-    table.rules = [Rule(f'=$A24="{BASE}"', "chosen")]
+    table, money = replace(options_table(inputs), at="A31"), base_of(inputs).measure.label
+    table.rules = [Rule(f'=$A32="{BASE}"', "chosen")]
     note = f"{base_of(inputs).name}{f', in {money}' if money else ''}. {best_option(inputs)}"
-    widths = [field.width for field in table.fields]
-    found = [Page(SHEET, "Options side by side", note, widths, [table], [curves(inputs, "A6:N21")])]
+    found = [
+        Page(SHEET, "Options side by side", note, table.widths, [table], [curves(inputs, "A6:N29")])
+    ]
     if inputs.setting(DISCOUNT_RATE) and not why_not_discounted(inputs):
         note = f"{how_discounted(inputs)} {_lowest_present_value(inputs)}"
         found.append(_beside("Present values", note, present_values_table(inputs)))
@@ -235,8 +236,7 @@ def pages(inputs: Inputs) -> list[Page]:
 
 
 def _beside(title: str, note: str, table: Table) -> Page:
-    widths = [field.width for field in table.fields]
-    return Page(title, title, note, widths, [replace(table, at="A6")], joins=SHEET)
+    return Page(title, title, note, table.widths, [replace(table, at="A6")], joins=SHEET)
 
 
 REPORT = Report(read_options, pages, headline, cautions)

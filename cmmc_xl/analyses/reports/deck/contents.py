@@ -55,7 +55,7 @@ def _closing(brief: Brief, before: int) -> list[Slide]:
     if not brief.cautions:
         none = "No caution goes with these figures."
         if before + 1 >= _FEWEST:
-            return [Slide(held, points=[*evidence, none])]
+            return [Slide(held, points=[*(each for each in evidence if each != held), none])]
         checked = "The checks of the inputs and the results raised none."
         return [Slide(held, points=evidence), Slide(none, points=[checked])]
     verb = "goes" if len(brief.cautions) == 1 else "go"

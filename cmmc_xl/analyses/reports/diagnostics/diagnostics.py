@@ -143,7 +143,7 @@ def _chart(table: Table) -> Chart:
     ]
     some = f": the {MOST_BARS} clearest gaps of {len(judged):,}" if len(judged) > MOST_BARS else ""
     some = some if judged else ": nothing to compare"
-    x = Axis(options={"num_font": {"name": "Calibri", "size": 9, "rotation": -45}})
+    x = Axis(options={"num_font": {"rotation": -45}})
     y = Axis("Impact at the highest level", "percent")
     at = f"I{_TOP - 1}:J{_TOP + picture.ROWS - 1}"
     return Chart(f"Experts and history{some}", "line", at, series, x, y)

@@ -49,7 +49,7 @@ def test_it_says_what_moved_since_the_baseline():
     kept = baseline_page(inputs_of({"WBS": [row("1", Most_likely=100)]}), "PDR")[0]
     tables = {"WBS": [row("1", Most_likely=350)], "Baseline": kept.tables[0].records()}
     lines = [line[:2] for line in blocks(tables)[0]["panels"]]
-    assert lines == [["Moved since PDR", "heading"], ["WBS rows", "+250"], ["Net change", "+250"]]
+    assert lines == [["Moved since PDR"], ["WBS rows", "+250"], ["Net change", "+250"]]
 
 
 def test_cautions_that_do_not_fit_are_counted():
@@ -98,8 +98,20 @@ def test_the_labels_on_an_s_curve_never_collide(chances):
     assert all(b - a > 0.079 for a, b in pairwise(heights))
 
 
-def test_decisions_stand_beside_the_charts_while_there_is_room(tmp_path):
+def test_the_decisions_have_a_heading_only_if_there_are_any(tmp_path):
     results = Results(workbook(tmp_path, "lifecycle"))
-    beside = " ".join(line[0] or "" for line in results.cells("panels"))
-    assert 'the lowest is "Drop the last lot": its P80 is' in beside
-    assert "Drop the last lot" not in results.text("appropriations")
+    assert results.text("decide") == "For the decision"
+    assert 'the lowest is "Drop the last lot": its P80 is' in results.text("decisions")
+    assert blocks({"WBS": [three("1", 50, 100, 300)]})[0]["decide"] == []
+
+
+def test_the_longest_panels_lose_no_line_here_or_on_an_earlier_sheet():
+    def wbs(most):
+        return [three(str(n), 50, 100, most + n) for n in range(1, 11)]
+
+    kept = baseline_page(inputs_of({"WBS": wbs(200)}), "PDR")[0]
+    shown, page = blocks({"WBS": wbs(300), "Baseline": kept.tables[0].records()})
+    labels = [line[0] for line in shown["panels"] + shown["morePanels"]]
+    assert (labels[8], labels[-1]) == ("Total", "Net change")
+    [earlier] = (block for block in page.earlier.blocks if block.name == "panels")
+    assert [line[0] for line in earlier.rows if line[0]] == labels

@@ -45,17 +45,13 @@ def _study(plan: StudyPlan, unit: str) -> Page:
             at="A23",
             rules=[Rule("=AND(ISNUMBER(B24),B24>0.5)", "chosen", "B:J")],
         ),
-        text(
-            "A52",
-            "Share of runs by error; the largest errors are off the scale",
-            "heading",
-        ),
+        text("A60", "Share of runs by error; the largest errors are off the scale", "heading"),
     ]
     spans = ("A{}:C{}", "D{}:F{}", "G{}:I{}", "J{}:L{}")
-    places = [span.format(top, top + 10) for top in (53, 64) for span in spans]
+    places = [span.format(top, top + 14) for top in (61, 76) for span in spans]
     drawn = [
-        charts.fan_chart(plan, unit, "A34:F50"),
-        charts.cdf_chart(plan, "G34:L50"),
+        charts.fan_chart(plan, unit, "A34:F58"),
+        charts.cdf_chart(plan, "G34:L58"),
         *charts.histograms(plan, places),
     ]
     note = (
@@ -63,8 +59,8 @@ def _study(plan: StudyPlan, unit: str) -> Page:
         "middle of the range. The reference is the true CER there. A fit is indefensible "
         "if its slope has the wrong sign or is out of range, or its cost is not above zero."
     )
-    title, widths = f"Obscured viewpoint: {plan.name}", [16, 11, 14, *[13] * 6, 15, 13, 11]
-    return Page("Study", title, note, widths, blocks, drawn, landscape=False, one_page=True)
+    title, widths = f"Obscured viewpoint: {plan.name}", [15, 10, 12, *[11] * 6, 14, 12, 11]
+    return Page("Study", title, note, widths, blocks, drawn, landscape=False)
 
 
 def _sweep(plan: StudyPlan) -> Page:
@@ -87,7 +83,7 @@ def _sweep(plan: StudyPlan) -> Page:
         f"end of the range (0%) to the high end (100%), with {min(plan.runs, SWEEP_RUNS):,} runs "
         "each. An outcome is the true CER plus the noise of a program that stayed hidden."
     )
-    title, widths = "Which method wins where", [10, *[15] * 5, *[11] * 4, 15]
+    title, widths = "Which method wins where", [10, *[14] * 5, *[11] * 4, 14]
     return Page("Study sweep", title, note, widths, blocks, drawn, landscape=False)
 
 

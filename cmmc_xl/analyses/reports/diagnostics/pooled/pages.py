@@ -80,8 +80,7 @@ def _study_page(inputs: Inputs) -> Page:
     )
     widths = [12, 12, 8, 9, 8, 10, 12, 14, 12, 12, 9, 9, 9, 12, 13, 34]
     title = inputs.setting(TITLE) or "Pooled study"
-    page = Page("Pooled study", title, note, widths, blocks, _charts(methods))
-    return replace(page, landscape=False, one_page=True)
+    return Page("Pooled study", title, note, widths, blocks, _charts(methods))
 
 
 def _charts(methods: dict[str, Outcomes]) -> list[Chart]:
