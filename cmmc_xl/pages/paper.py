@@ -19,7 +19,7 @@ _DIGIT = 5.58
 """The points that a unit of column width takes in print, which is more than on a screen."""
 _PADDING = 5 / 7
 _NARROWEST_PROSE = 16
-_NARROWEST_TYPED = 30
+_NARROWEST_TYPED = 24
 """An input sheet is for typing in, more than for printing."""
 
 

@@ -39,4 +39,4 @@ def what_if_page(project: str | None, budget: Value) -> Page:
         text("A14", "Every new project", "heading"),
         Cells("", [[Formula(_FORECAST, spills=True)]], "A15", rules=_SPILL_RULES),
     ]
-    return Page("What-if", "What-if", _NOTE, [26, 20, 12, *[9] * 15], blocks, role="guide")
+    return Page("What-if", "What-if", _NOTE, [26, 20, 11, *[9] * 15], blocks, role="guide")

@@ -27,7 +27,8 @@ _LONGEST_LABEL = 38
 _HEIGHTS = {3: 2, 5: 56, 6: 17, 8: 24, 9: 6, 10: 232, 11: 6, 23: 4, 24: 60, 25: 47, 29: 32}
 _LINKS = 7
 _CAUTION_CHARACTERS = 720
-_EVIDENCE_CHARACTERS = 620
+_EVIDENCE_CHARACTERS = 660
+_EARLIER_EVIDENCE_CHARACTERS = 540
 
 
 def summary_pages(inputs: Inputs, details: Sequence[str]) -> list[Page]:
@@ -137,8 +138,10 @@ def _as_in_format_2(page: Page, brief: Brief) -> Page:
     stack = _stacked(brief.panels, _EARLIER_PANEL_ROWS)
     rows = [[label, None, *cells, None, look] for label, *cells, look in stack]
     under = " ".join(filter(None, [brief.appropriations, brief.decisions]))
+    evidence = _evidence(brief.evidence, _EARLIER_EVIDENCE_CHARACTERS)
     changed: list[Block] = [
         Cells("panels", rows, "A12"),
+        text("O13:U22", evidence, "paragraph", "evidence"),
         text("A29:U29", under or None, "paragraph", "appropriations"),
     ]
     gone = {"morePanels", "panelLooks", "decide", "decisions", *(block.name for block in changed)}
@@ -162,8 +165,8 @@ def _cautions(cautions: Sequence[str]) -> str:
     return " ".join(kept) or "None."
 
 
-def _evidence(evidence: Sequence[str]) -> str:
-    kept = _fitting(evidence, _EVIDENCE_CHARACTERS)
+def _evidence(evidence: Sequence[str], most: int = _EVIDENCE_CHARACTERS) -> str:
+    kept = _fitting(evidence, most)
     if more := len(evidence) - len(kept):
         kept.append(f"The detailed sheets have {counted(more, 'further note')}.")
     return " ".join(kept) or "There is no backtest."
