@@ -65,7 +65,8 @@ def _across_pages(page: Page) -> Page:
     if not (is_lone_table and paper.is_too_wide(page, [*widths])):
         return page
     short = sum(edge < _REPEATED_WIDTH for edge in accumulate(page.widths))
-    return replace(page, repeated_columns=short + 1, joins="")
+    has_header_on_top = page.area(page.tables[0]).top == FIRST_ROW
+    return replace(page, repeated_columns=short + 1, frozen=has_header_on_top, joins="")
 
 
 def _columns_under_note(page: Page) -> int:
