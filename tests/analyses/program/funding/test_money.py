@@ -145,7 +145,7 @@ def test_an_uncertain_start_year_is_priced_in_the_year_of_each_trial(tmp_path):
     means = [r["Mean"] for r in results.json["Funding"]]
     assert means == pytest.approx([10 + 1000 / 3, 1000 / 3, 1000 / 3, 1010], rel=1e-3)
     assert results.json["Funding"][-1]["Then-year"] == pytest.approx(1220)
-    panel = {line[0]: line[4] for line in results.cells("panels")}
+    panel = {line[0]: line[4] for name in ("panels", "morePanels") for line in results.cells(name)}
     assert (panel["Build"], panel["Plan"], panel["Start"]) == ("1,210", "10", "100%")
 
 
