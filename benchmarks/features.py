@@ -42,6 +42,10 @@ def _refresh(*reports: str) -> Callable[[Frames], object]:
     return lambda frames: cmmc_xl.refresh("model.xlsx", add=reports)
 
 
+def _report(name: str, inputs: Callable[[int, int], Frames]) -> Feature:
+    return Feature(inputs, f"refresh model.xlsx --add {name}", f"report:{name}", _refresh(name))
+
+
 def _cer(frames: Frames) -> object:
     fitted = cmmc_xl.Cer(*frames.values())
     return fitted.estimates, fitted.fits
@@ -135,7 +139,7 @@ FEATURES = {
     "effort, again": Feature(effort, *_REFRESH, _refresh(), before=_REFRESH[0]),
     "defects": Feature(defects, *_REFRESH, _estimate, _FUNCTIONS),
     **{
-        name: Feature(effort, f"{_REFRESH[0]} --add {name}", f"report:{name}", _refresh(name))
+        name: _report(name, effort)
         for name in ("feedback", "diagnostics", "benchmark", "sensitivity", "alternatives")
     },
     "ranking": Feature(invented.ranking, *_REFRESH, _refresh()),
@@ -157,12 +161,7 @@ FEATURES = {
     "earned value": Feature(invented.earned, *_REFRESH, _earned),
     "options": Feature(invented.options, *_REFRESH, _refresh()),
     "mitigations": Feature(invented.mitigations, *_REFRESH, _refresh()),
-    "narrowing": Feature(
-        invented.funding,
-        f"{_REFRESH[0]} --add narrowing",
-        "report:narrowing",
-        _refresh("narrowing"),
-    ),
+    "narrowing": _report("narrowing", invented.funding),
     "schedule": Feature(invented.schedule, *_REFRESH, _schedule),
     "import": Feature(
         invented.schedule,
@@ -173,7 +172,7 @@ FEATURES = {
     "deck": Feature(invented.options, "deck model.xlsx new.pptx", "deck:plain", _deck),
     "baseline": Feature(program, "baseline model.xlsx", "baseline"),
     "changes": Feature(program, *_REFRESH, _refresh(), before="baseline model.xlsx", then=_revise),
-    "basis": Feature(program, f"{_REFRESH[0]} --add basis", "report:basis", _refresh("basis")),
+    "basis": _report("basis", program),
     "redraw": Feature(program, f"{_REFRESH[0]} --redraw", "redraw", _redraw, before=_REFRESH[0]),
     "upgrade": Feature(effort, *_REFRESH, _refresh(), then=_replace_with_format_1),
     "export": Feature(effort, "export model.xlsx new.csv", "export", _trials, ["CmmcTrials"]),

@@ -11,6 +11,8 @@ from cmmc_xl.slides.frames import SMALLEST, Frame, one_line, text_height, text_w
 _LARGEST = 16
 _SMALLEST_WIDE = 9
 """For a table with a column for each of many years."""
+_WIDE_FONT = 1.15
+"""A template's font may be so much wider than ours."""
 Rows = Sequence[Sequence[str]]
 
 
@@ -41,7 +43,7 @@ def _least_widths(rows: Rows, size: int) -> list[float]:
     widths = []
     for across, (header, *body) in enumerate(zip(*rows, strict=True)):
         unbroken = [*header.split(), *(body if across else " ".join(body).split()), ""]
-        widths.append(text_width(max(map(len, unbroken)), size))
+        widths.append(text_width(max(map(len, unbroken)), size * _WIDE_FONT))
     return widths
 
 

@@ -4,6 +4,7 @@ import itertools
 import random
 import zipfile
 
+import pandas as pd
 import pptx
 import pytest
 from pptx.util import Inches
@@ -92,8 +93,33 @@ def test_the_highest_year_may_be_beyond_those_that_are_listed(tmp_path):
     assert "The P80 budget is highest in FY2052" in titles(deck_of(path))
 
 
-def test_earned_value_gives_its_finish_a_slide(tmp_path):
-    assert "no later than 7 Oct 2028" in " ".join(titles(deck_of(workbook(tmp_path, "earned"))))
+def test_earned_value_gives_its_finish_and_the_usual_figures_a_slide(tmp_path):
+    deck = deck_of(path := workbook(tmp_path, "earned"))
+    [slide] = [each for each in deck.slides if "no later than 7 Oct 2028" in words(each)]
+    rows = Results(path).json["CompletionFormulas"]
+    costs = {row["Method"]: row["Figure"] for row in rows if row["Quantity"] != "Finish"}
+    assert {m: number(figure) for m, figure, _ in table(slide)[1:]} == pytest.approx(costs, 0.005)
+
+
+def test_a_typed_reason_reaches_the_slide_until_there_is_a_new_baseline(tmp_path):
+    changed(path := workbook(tmp_path, "cer"), baseline)
+    run("refresh", path)
+    put(path, "CMMC_Changes", 1, 5, "The vendor requoted")
+    assert any("The vendor requoted." in words(slide) for slide in deck_of(path).slides)
+    run("baseline", path, "--name", "March")
+    path.with_suffix(".pptx").unlink()
+    assert not any("requoted" in words(slide) for slide in deck_of(path).slides)
+
+
+def test_options_show_their_finishes_beside_a_schedule(tmp_path):
+    path = workbook(tmp_path, "schedule")
+    run("add-sheet", path, "Options")
+    for across, value in enumerate(["Simple camera", "Build the camera", "Max", 200]):
+        put(path, "CMMC_Options", 1, across, value)
+    [slide] = [s for s in deck_of(path).slides if "Simple camera" in s.shapes.title.text]
+    days = [row["Commit to"] for row in Results(path).json["OptionFinishes"]]
+    shown = pd.to_datetime([row[-1] for row in table(slide)[1:]])
+    assert (shown - pd.Timestamp("1899-12-30")).days.tolist() == days
 
 
 def test_a_chart_opens_on_its_own_data_and_no_more(tmp_path):

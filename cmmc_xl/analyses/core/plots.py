@@ -104,18 +104,18 @@ def s_curve(summary: Summary, at: str, name: str, marks: str, header: str = "Est
 def named_curves(
     estimates: Mapping[str, Estimate], name: str, title: str, at: str, colours: Sequence[str]
 ) -> Chart:
-    """An S-curve for each, up to one of each colour, with their names on the right."""
+    """An S-curve for each, up to one of each colour, with a key in the empty corner under them."""
     scale = _Scale.of(next(iter(estimates.values())))
     fields = [Field("Estimate"), Field("Probability", "percent"), Field("Label", "text")]
     labels, series = [*estimates], []
+    beside = max(each.percentile(0.75) for each in estimates.values())
     for number, colour in enumerate(colours):
         curve: list[Sequence[Value]] = [(None, None, None)] * len(CURVE)
         tag = curve[:1]
         if number < len(labels):
-            estimate, label = estimates[labels[number]], short(labels[number])
-            height = 0.9 - 0.8 * number / max(len(labels) - 1, 3)
+            estimate, label = estimates[labels[number]], f"■ {short(labels[number])}"
+            height = 0.06 * (len(labels) - number)
             values = (estimate.percentiles(CURVE) - scale.origin) * scale.factor
-            beside = max(each.percentile(min(height + 0.05, 0.99)) for each in estimates.values())
             curve = [(x, y, None) for x, y in zip(values, CURVE, strict=True)]
             tag = [((beside - scale.origin) * scale.factor, height, label)]
         line, mark = (

@@ -50,13 +50,13 @@ def _forecast(inputs: Inputs) -> Page:
     ]
     note = f"{findings.status(inputs)} {_in_unit(inputs)}".strip()
     widths = [14, 15, 15, 15, 15, 3, 11, 32, 15, 12]
-    charts = [_fan(inputs, "A17:F30"), _indices(inputs, "G17:J30")]
+    charts = [fan(inputs, "A17:F30"), _indices(inputs, "G17:J30")]
     return Page(
         "Completion", "Forecast from earned value", note, widths, blocks, charts, one_page=True
     )
 
 
-def _fan(inputs: Inputs, at: str) -> Chart:
+def fan(inputs: Inputs, at: str) -> Chart:
     progress = read_contract(inputs).whole.progress
     date = Field("Date", "date")
     days = serials(inputs, progress.days)

@@ -58,7 +58,7 @@ def systemic_sentence(inputs: Inputs) -> str:
 
 
 def evidence(inputs: Inputs) -> list[str]:
-    held = " From their plans alone, such 80% ranges held the finishes of 44 of 51 of those."
+    held = " From the plan alone, such 80% ranges held the finishes of 44 of 51 real projects."
     return [systemic_sentence(inputs) + ("" if systemic_factors(inputs) is None else held)]
 
 

@@ -152,6 +152,7 @@ def elements_panel(summary: Summary) -> SidePanel | None:
     systemic: list[PanelLine] = []
     for part in parts:
         (systemic if part.key == SYSTEMIC_RISK else items).extend(_amounts(summary, [part]))
+    items = [line for line in items if line.size]  # Such as the owner's reserve, which is left out.
     if len(items) + len(systemic) < 2:
         return None
     items = _largest(items, _MOST_ELEMENTS - len(systemic), "element") + systemic
@@ -208,7 +209,8 @@ def appropriations_sentence(budget: Summary) -> str | None:
     items = _largest(_amounts(budget, parts), _MOST_ELEMENTS, "appropriation")
     *lines, _ = _adding_up(items, "Total", budget.decimals)
     listed = "; ".join(f"{short(line.label, 20)} {line.figure}" for line in lines)
-    return f"By appropriation: {listed}."
+    opening = measure(f"The {budget.level} by appropriation", budget.estimate.measure.unit)
+    return f"{opening}: {listed}."
 
 
 def years_panel(budget: Summary) -> SidePanel | None:

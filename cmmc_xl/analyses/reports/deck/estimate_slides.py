@@ -20,7 +20,7 @@ from cmmc_xl.inputs.typed import quote
 from cmmc_xl.pages.page import Axis
 from cmmc_xl.pages.slide import Slide
 
-_POINTS = (0.1, 0.25, 0.5, 0.7, 0.8, 0.9)
+_POINTS = (0.1, 0.25, 0.5, 0.75, 0.8, 0.9)
 
 
 def panel_table(panel: SidePanel, *headers: str) -> list[Sequence[str]]:
@@ -31,6 +31,8 @@ def s_curve(summary: Summary) -> Slide:
     estimate = summary.estimate
     if estimate.is_certain:
         title = "Nothing in it is uncertain, so it has no range"
+    elif summary.words(estimate.point) == summary.words(estimate.median):
+        title = range_in_words(summary)  # The point estimate's chance is a half by construction.
     else:
         within = chance(estimate.chance(estimate.point))
         point = summary.words(estimate.point)
@@ -56,7 +58,10 @@ def spread(summary: Summary) -> Slide:
     figures = [summary.words(each) for each in summary.estimate.percentiles(_POINTS).tolist()]
     table = [("Percentile", "Value"), *zip(map(percentile_header, _POINTS), figures, strict=True)]
     chart = plots.histogram(summary.estimate, "", "Spread")
-    return Slide(range_in_words(summary), "", [chart], table)
+    if summary.estimate.is_certain:
+        return Slide(range_in_words(summary), "", [chart], table)
+    low, high = map(summary.words, summary.estimate.percentiles([0.25, 0.75]).tolist())
+    return Slide(f"Half of the outcomes lie between {low} and {high}", "", [chart], table)
 
 
 def range_in_words(summary: Summary) -> str:
@@ -88,7 +93,7 @@ def breakdown(inputs: Inputs, subject: Subject) -> Slide | None:
 
 
 def drivers(summary: Summary) -> Slide | None:
-    if (panel := drivers_panel(summary)) is None:
+    if (panel := drivers_panel(summary)) is None or len(summary.drivers) < 2:
         return None
     top = panel.lines[0]
     title = (

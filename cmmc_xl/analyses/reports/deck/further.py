@@ -1,15 +1,19 @@
 """The slides that a workbook has only with years, a baseline, decisions or a schedule."""
 
+import math
 import re
 from dataclasses import replace
 from typing import cast
 
 from cmmc_xl.analyses.core import plots
-from cmmc_xl.analyses.core.phrases import chance, decimals_for, sentences
+from cmmc_xl.analyses.core.phrases import chance, counted, decimals_for, sentences
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.core.subjects import Subject
 from cmmc_xl.analyses.core.summary import Summary, summary_of
-from cmmc_xl.analyses.models.earned.forecast import finish_of
+from cmmc_xl.analyses.models.earned import findings as earned_findings
+from cmmc_xl.analyses.models.earned import pages as earned_pages
+from cmmc_xl.analyses.models.earned import results as earned_results
+from cmmc_xl.analyses.models.earned.forecast import cost_of, finish_of
 from cmmc_xl.analyses.program.funding import pages as funding_pages
 from cmmc_xl.analyses.program.schedule import findings
 from cmmc_xl.analyses.program.schedule import pages as schedule_pages
@@ -17,8 +21,10 @@ from cmmc_xl.analyses.program.schema import WBS
 from cmmc_xl.analyses.reports.brief.content import SidePanel, appropriations_sentence, years_panel
 from cmmc_xl.analyses.reports.changes import pages as change_pages
 from cmmc_xl.analyses.reports.changes.movement import movement
+from cmmc_xl.analyses.reports.changes.reasons import typed_reasons
 from cmmc_xl.analyses.reports.decisions import mitigation_pages, option_pages
 from cmmc_xl.analyses.reports.decisions.cases import base_of, decided
+from cmmc_xl.analyses.reports.decisions.outcomes import option_outcomes
 from cmmc_xl.analyses.reports.deck import estimate_slides
 from cmmc_xl.analyses.reports.selection import analyses_in
 from cmmc_xl.inputs.reader import Inputs
@@ -27,6 +33,8 @@ from cmmc_xl.pages.slide import Slide
 
 _MOST_ROWS = 7
 _MOST_WHOLE_YEARS = 10
+_MOST_REASONS = 3
+_LONGEST_REASON = 140
 
 
 def _runs(inputs: Inputs, name: str) -> bool:
@@ -73,9 +81,13 @@ def changes(inputs: Inputs) -> Slide | None:
     first, *others = change_pages.headline(inputs)
     baseline = movement(inputs).baseline
     title = first.replace(str(baseline), baseline.name, 1)
-    return Slide(
-        title, " ".join(others) or f"The baseline is {baseline}.", change_pages.charts(inputs)
-    )
+    kept = f"The baseline was kept on {baseline.date[:10]}."
+    said = [each.replace(str(baseline), baseline.name, 1) for each in others] or [kept]
+    reasons = [plots.short(each, _LONGEST_REASON).rstrip(".") for each in typed_reasons(inputs)]
+    said += [f"{reason}." for reason in reasons[:_MOST_REASONS]]
+    if more := reasons[_MOST_REASONS:]:
+        said.append(f"Changes has {counted(len(more), 'more reason')}.")
+    return Slide(title, " ".join(said), change_pages.charts(inputs))
 
 
 def options(inputs: Inputs) -> Slide | None:
@@ -84,16 +96,25 @@ def options(inputs: Inputs) -> Slide | None:
     summary = summary_of(inputs, decided(inputs))
     base, *rows = option_pages.options_table(inputs).records()
     rows.sort(key=lambda row: cast(float, row["Budget"]))
-    table = [("Option", summary.level, "Chance of less than the base")]
+    finishes = _finishes(inputs, summary)
+    table = [["Option", summary.level, "Chance of less than the base"]]
+    table[0] += [f"Finish at {summary.level}"] if finishes else []
     for row in (base, *rows[:_MOST_ROWS]):
         cheaper = row["Chance cheaper"]
         name, budget = plots.short(str(row["Option"]), 44), cast(float, row["Budget"])
-        table.append(
-            (name, summary.words(budget), chance(cheaper) if type(cheaper) is float else "")
-        )
+        figures = [summary.words(budget), chance(cheaper) if type(cheaper) is float else ""]
+        table.append([name, *figures, *([finishes[str(row["Option"])]] if finishes else [])])
     if more := rows[_MOST_ROWS:]:
-        table.append((f"and {len(more)} higher", "", ""))
+        table.append([f"and {len(more)} higher", *[""] * (len(table[0]) - 1)])
     return Slide(said[0], " ".join(said[1:]), [option_pages.curves(inputs, "")], table)
+
+
+def _finishes(inputs: Inputs, summary: Summary) -> dict[str, str]:
+    """By option, where a schedule stands beside the cost."""
+    if summary.estimate.measure.is_date:
+        return {}
+    finishes = {each.name: each.finish for each in option_outcomes(inputs) if each.finish}
+    return {n: f.measure.words(f.percentile(summary.confidence)) for n, f in finishes.items()}
 
 
 def mitigations(inputs: Inputs) -> Slide | None:
@@ -115,7 +136,7 @@ def mitigations(inputs: Inputs) -> Slide | None:
 def schedule(inputs: Inputs, leading: Subject) -> Slide | None:
     """From a schedule, or else from earned value."""
     if not _runs(inputs, "schedule"):
-        return _earned_finish(inputs) if _runs(inputs, "earned") else None
+        return _earned_value(inputs) if _runs(inputs, "earned") else None
     finish = findings.summary(inputs)
     charts = [schedule_pages.time_line(inputs, "")]
     if inputs.has(WBS):
@@ -126,8 +147,15 @@ def schedule(inputs: Inputs, leading: Subject) -> Slide | None:
     return Slide(finish.claim, lead.strip(), charts)
 
 
-def _earned_finish(inputs: Inputs) -> Slide | None:
-    if (estimate := finish_of(inputs)) is None:
-        return None
-    finish = Summary(estimate, inputs.setting(CONFIDENCE))
-    return replace(estimate_slides.s_curve(finish), title=finish.claim)
+def _earned_value(inputs: Inputs) -> Slide:
+    title, *lead = sentences(earned_findings.status(inputs))
+    if finish := finish_of(inputs):
+        title, lead = Summary(finish, inputs.setting(CONFIDENCE)).claim, [title, *lead]
+    cost = Summary(cost_of(inputs), inputs.setting(CONFIDENCE))
+    table = [("Cost at completion", "Figure", "Chance within")]
+    for quantity, method, figure, within in earned_results.formulas_table(inputs).rows:
+        if quantity == earned_results.COST and math.isfinite(cast(float, figure)):
+            words = cost.words(cast(float, figure))
+            said = "" if cost.estimate.is_certain else chance(cast(float, within))
+            table.append((str(method), words, said))
+    return Slide(title, " ".join(lead), [earned_pages.fan(inputs, "")], table)
