@@ -114,7 +114,7 @@ def named_curves(
         tag = curve[:1]
         if number < len(labels):
             estimate, label = estimates[labels[number]], f"■ {short(labels[number])}"
-            height = 0.06 * (len(labels) - number)
+            height = min(0.12, 0.6 / len(labels)) * (len(labels) - number)  # A name may wrap.
             values = (estimate.percentiles(CURVE) - scale.origin) * scale.factor
             curve = [(x, y, None) for x, y in zip(values, CURVE, strict=True)]
             tag = [((beside - scale.origin) * scale.factor, height, label)]

@@ -24,7 +24,7 @@ from cmmc_xl.inputs.typed import quote
 from cmmc_xl.pages.page import Chart, Field, Page, Rule, Table
 
 SHEET = "Option results"
-_COLOURS = ("third", "main", "second", "good", "purple", "teal", "gold", "bad")
+_COLOURS = ("ink", "second", "good", "purple", "teal", "gold", "bad", "main")
 _NAME = Field("Option", "wrap", 20)
 
 
