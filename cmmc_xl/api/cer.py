@@ -74,7 +74,7 @@ class Cer(Result):
             schema.DRIVERS: drivers,
             SOURCES: sources,
         }
-        settings = {schema.SCATTER.header: scatter, CONFIDENCE.header: confidence}
+        settings = {"assumed_scatter": scatter, "confidence": confidence}
         self._inputs = inputs_of(frames, settings | options)
         self._comparison = compare(self._inputs)
 

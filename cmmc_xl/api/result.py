@@ -35,13 +35,6 @@ def probabilities(points: Points) -> list[float]:
     return wanted
 
 
-def percentiles_of(estimates: Iterable[Estimate], points: Points, index: str) -> pd.DataFrame:
-    wanted = probabilities(points)
-    rows = {estimate.name: estimate.percentiles(wanted) for estimate in estimates}
-    columns = [*map(percentile_header, wanted)]
-    return pd.DataFrame([*rows.values()], pd.Index([*rows], name=index), columns, dtype=float)
-
-
 class Result(ABC):
     """It prints as a table of its percentiles, followed by its cautions."""
 
@@ -64,7 +57,10 @@ class Result(ABC):
         pandas.DataFrame
             A row per estimate, and a column per point, headed P10, P50 and so on.
         """
-        return percentiles_of(self._estimates(), points, self._index)
+        wanted, estimates = probabilities(points), [*self._estimates()]
+        rows = [estimate.percentiles(wanted) for estimate in estimates]
+        index = pd.Index([estimate.name for estimate in estimates], name=self._index)
+        return pd.DataFrame(rows, index, [*map(percentile_header, wanted)], dtype=float)
 
     @property
     def cautions(self) -> list[str]:

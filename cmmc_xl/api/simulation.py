@@ -25,7 +25,6 @@ from cmmc_xl.api.result import Result
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.hosts.file import FileHost
 from cmmc_xl.inputs.frames import to_frame
-from cmmc_xl.inputs.grid import header_key
 from cmmc_xl.inputs.locate import locate
 from cmmc_xl.inputs.settings import SETTINGS
 
@@ -92,8 +91,7 @@ class Simulation(Result):
         given = inputs_of({UNCERTAIN: cells, OUTPUTS: outputs}, options)
         with FileHost(Path(path)) as host:
             tables = {name: grid for name, grid in given.grids.items() if name != SETTINGS.name}
-            named = set(map(header_key, given.names(SETTINGS)))
-            settings = {h: value for h, value in given.settings.items() if header_key(h) in named}
+            settings = {name: each for name, each in given.settings.items() if each.has_row}
             grids = locate(host, TABLES) | tables
             self._inputs = inputs = inputs_from(grids, host, settings=settings)
             if not applies(inputs) and inputs.has(WBS):

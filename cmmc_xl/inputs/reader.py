@@ -20,7 +20,7 @@ from cmmc_xl.inputs.lookalikes import ask_about_unread_columns
 from cmmc_xl.inputs.misspellings import check_renames, check_spelling
 from cmmc_xl.inputs.owners import with_owners_columns
 from cmmc_xl.inputs.records import Exclusion, Records
-from cmmc_xl.inputs.settings import SETTINGS, Given, read_settings
+from cmmc_xl.inputs.settings import NOT_A_SETTING, SETTINGS, Given, read_settings
 from cmmc_xl.inputs.sources import READ_AS, SOURCES, Mapped, read_sources
 from cmmc_xl.inputs.typed import key, quote
 
@@ -183,7 +183,7 @@ class Inputs:
     def refuse_unknown_settings(self) -> None:
         """A sheet may hold rows of its own among the settings, but a call may not."""
         known = ", ".join(self.settings)
-        for row in (e for e in self.exclusions if e.table == SETTINGS.name):
+        for row in (e for e in self.exclusions if e.reason == NOT_A_SETTING):
             self.problems.add(row.where, f"{quote(row.name)} is not a setting.", f"Use: {known}.")
         self.problems.raise_any()
 

@@ -1,7 +1,7 @@
 """The Settings table: a row for each choice."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cmmc_xl.cells.addresses import Area
@@ -14,12 +14,12 @@ from cmmc_xl.inputs.grid import header_key, split_unit
 from cmmc_xl.inputs.misspellings import ALIKE, fits
 from cmmc_xl.inputs.records import Records, parse
 from cmmc_xl.inputs.typed import BadValue, is_blank, nearest, quote, shown
-from cmmc_xl.inputs.units import conversion
 
 SETTING = Column("Setting", TEXT, "The setting's name.", True, width=24, aliases=["Parameter"])
 VALUE = Column("Value", RAW, "Leave a value blank to use its default.", width=30)
 MEANING = Column("Meaning", TEXT, "What the setting does.", width=70)
 SETTINGS = TableSpec("Settings", "Choices that apply to the whole workbook.", [SETTING, VALUE], 500)
+NOT_A_SETTING = "Not a setting."
 
 # Other tools' words for ours.
 _SYNONYMS = {
@@ -33,6 +33,8 @@ _SAYS_LITTLE = {"default", "amount", "by"}
 class Given(NamedTuple):
     value: Any
     where: Area | str
+    has_row: bool = False
+    """Whether the table lists it, under any of its names and even with a blank."""
 
 
 def read_settings(records: Records | None, settings: Sequence[Column]) -> dict[str, Given]:
@@ -41,66 +43,76 @@ def read_settings(records: Records | None, settings: Sequence[Column]) -> dict[s
     if records is None or not records.require(VALUE):
         return found
     records.pass_over(MEANING, "It explains the settings.")
-    records = _without_blank_copies(records)
     known = {header_key(name): s for s in reversed(settings) for name in (*s.aliases, s.header)}
     renames = records.grid.renames.items()
     known |= {header_key(b): known[header_key(a)] for a, b in renames if header_key(a) in known}
     for stray in () if records.grid.is_table else records.grid.strays:
-        if header_key(split_unit(shown(stray.cells[records.index(SETTING) or 0]))[0]) in known:
+        if _named(shown(stray.cells[records.index(SETTING) or 0]), known).setting:
             ask_about_stray(records, stray)
-    names, cells, units = records.names(), records.cells(VALUE), dict[Column, str]()
-    unknown = []
+    records = _without_blank_copies(records, known)
+    names, cells, unknown = records.column(SETTING), records.cells(VALUE), []
     for row, (name, code) in enumerate(zip(names, records.number_formats(VALUE), strict=True)):
-        bare, unit = (name, "") if header_key(name) in known else split_unit(name)
-        if (setting := known.get(header_key(bare))) is None:
+        named = _named(name or "", known)
+        if named.setting is None:
             unknown.append(row)
-            continue
-        cell = (
-            as_shown(cells[row], code, setting.kind, unit) if setting.kind.measure else cells[row]
-        )
-        units[setting] = unit
-        try:
-            found[setting.header] = Given(parse(setting, cell, unit), records.where(row, VALUE))
-        except BadValue as bad:
-            records.problem(row, VALUE, bad.cause, bad.remedy)
-        if cell is not cells[row] or header_key(bare) != header_key(setting.header):
-            records.substitute(
-                SETTING, {row: f"{setting.header} ({unit})" if unit else setting.header}
-            )
-            records.substitute(VALUE, {row: cell})
-    for setting, unit in units.items():
-        _convert(records, found, setting, unit)
+        elif (earlier := found[named.setting.header]).has_row:
+            cause = f"{named.setting.header} is also set at {earlier.where}."
+            records.problem(row, SETTING, cause, "Keep one.")
+        else:
+            found[named.setting.header] = _given(records, row, named, cells[row], code)
     for row in unknown:
-        if not records.grid.settled and (close := _meant(names[row], cells[row], settings, found)):
+        name = names[row] or ""
+        if not records.grid.settled and (close := _meant(name, cells[row], settings, found)):
             remedy = (
                 f"Did you mean {quote(close)}? If so, correct it or map it in Sources. "
                 f"If the row is your own, say so. {records.how_to_answer([LEAVE_OUT], row)}"
             )
-            records.problem(row, SETTING, f"{quote(names[row])} is not a setting.", remedy)
+            records.problem(row, SETTING, f"{quote(name)} is not a setting.", remedy)
         else:
-            records.without({row: "Not a setting."})
+            records.without({row: NOT_A_SETTING})
     return found
 
 
-def _without_blank_copies(records: Records) -> Records:
-    """A setting may be typed at the end of a table that already has an empty row for it."""
-    names = [header_key(shown(cell)) for cell in records.cells(SETTING)]
+class _Named(NamedTuple):
+    """What a row's name, such as "Inflation rate (%)", says."""
+
+    setting: Column | None
+    spelling: str
+    unit: str
+
+
+def _named(name: str, known: Mapping[str, Column]) -> _Named:
+    bare, unit = (name, "") if header_key(name) in known else split_unit(name)
+    return _Named(known.get(header_key(bare)), bare, unit)
+
+
+def _given(records: Records, row: int, named: _Named, held: Cell, code: str) -> Given:
+    setting, spelling, unit = named
+    assert setting
+    cell = as_shown(held, code, setting.kind, unit) if setting.kind.measure else held
+    if cell is not held or header_key(spelling) != header_key(setting.header):
+        name = f"{setting.header} ({unit})" if unit else setting.header
+        records.substitute(SETTING, {row: name})
+        records.substitute(VALUE, {row: cell})
+    value = setting.default
+    try:
+        value = parse(setting, cell, unit)
+    except BadValue as bad:
+        records.problem(row, VALUE, bad.cause, bad.remedy)
+    return Given(value, records.where(row, VALUE), has_row=True)
+
+
+def _without_blank_copies(records: Records, known: Mapping[str, Column]) -> Records:
+    """A setting may be typed, under any of its names, in a table that has an empty row for it."""
+    settings = [_named(shown(cell), known).setting for cell in records.cells(SETTING)]
     blank = [*map(is_blank, records.cells(VALUE))]
-    given = {name for name, is_empty in zip(names, blank, strict=True) if not is_empty}
-    copies = (row for row, name in enumerate(names) if blank[row] and name in given)
+    seen = {setting for setting, is_empty in zip(settings, blank, strict=True) if not is_empty}
+    copies = []
+    for row, setting in enumerate(settings):
+        if setting and blank[row] and setting in seen:
+            copies.append(row)
+        seen.add(setting)
     return records.without(dict.fromkeys(copies, "It is blank, and is set in another row."))
-
-
-def _convert(records: Records, found: dict[str, Given], setting: Column, unit: str) -> None:
-    """A row such as "Funded amount ($M)" is put in the unit that another setting names."""
-    value, where = found[setting.header]
-    if setting.unit and setting.unit.header in found and isinstance(value, float):
-        target = found[setting.unit.header].value or ""
-        if (factor := conversion(unit, target)) is None:
-            cause = f"This is in {quote(unit)}, but {setting.unit.header} is {quote(target)}."
-            records.problems.add(where, cause, "Use one unit.")
-        else:
-            found[setting.header] = Given(value * factor, where)
 
 
 def _words(name: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -62,18 +63,32 @@ _CURRENCIES = {
     "€": r"€|euros?|eur",
     "£": r"£|gbp",
     "¥": r"¥|jpy|yen",
-    **{code: code for code in ("cad", "aud", "chf", "sek", "nok", "dkk", "inr", "cny")},
+    "inr": r"₹|inr",
+    "krw": r"₩|krw",
+    "cny": r"cny|rmb",
+    **{code: rf"{code}\$?" for code in ("cad", "aud", "nzd", "sgd", "hkd", "twd", "brl", "mxn")},
+    **{code: code for code in ("chf", "sek", "nok", "dkk", "czk", "huf", "uah", "zar", "thb")},
 }
+_DOLLARS = {"c": "cad", "ca": "cad", "can": "cad", "a": "aud", "au": "aud", "nz": "nzd"}
+_DOLLARS |= {"s": "sgd", "hk": "hkd", "nt": "twd", "r": "brl", "mx": "mxn"}
+_WHOSE_DOLLAR = re.compile(rf"(?<![a-z&])({'|'.join(_DOLLARS)})\$")
+_US_DOLLAR = re.compile(r"us ?\$|\$ ?us", re.I)
+_DOUBTFUL_CURRENCIES = [
+    *("pln", "ron", "ils", "aed", "sar", "qar", "myr", "idr", "rub", "tl", "kr", "zł", "rs"),
+    *("won", "yuan", "reais"),
+    *("pounds?", "sterling", "francs?", "kron(?:or|er)", "rupees?", "pesos?", "rands?"),
+]
+"""Each may mean something else, as SAR and ILS do in a defense program, or several currencies."""
 _CURRENCY_WORDS = re.compile(
-    r"(?<![a-z])[kmb]?(?:usd|eur|euros?|gbp|jpy|cad|aud|chf|sek|nok|dkk|inr|cny|nzd|sgd|hkd|krw|brl"
-    r"|mxn|zar|pln|czk|huf|ron|ils|aed|sar|qar|twd|thb|myr|idr|rmb|uah|rub|tl|kr|zł|rs|dollars?"
-    r"|pounds?|sterling|yen|yuan|won|francs?|kron(?:or|er)|rupees?|pesos?|rands?|reais|money)"
+    rf"(?<![a-z])[kmb]?(?:{'|'.join([*_CURRENCIES.values(), *_DOUBTFUL_CURRENCIES])}|money)"
     r"(?:[kmb]|mn|bn)?(?![a-z])",
     re.I,
 )
 _MULTIPLES = {
     1e3: r"k|t|tsd|thousands?|000s?|x?1000s?",
+    1e5: r"lakhs?",
     1e6: r"m|mm|mn|mil|mio|millions?|000000s?",
+    1e7: r"crores?",
     1e9: r"b|bn|mrd|billions?",
 }
 _PRICES = re.compile(
@@ -93,15 +108,28 @@ def parse_unit(text: str) -> Unit | None:
     word = _WHOSE_TIME.sub("", _PUNCTUATION.sub("", plain.casefold()))
     if unit := _PHYSICAL.get(word) or _PHYSICAL.get(word.removesuffix("s")):
         return unit
-    rest, currency = _PUNCTUATION.sub("", _PRICES.sub("", plain.casefold())), ""
-    for sign, spelling in _CURRENCIES.items():
-        if re.search(spelling, rest):
-            rest, currency = re.sub(spelling, "", rest), sign
-            break
-    for size, spelling in _MULTIPLES.items():
-        if re.fullmatch(spelling, rest):
+    bare = _bare(plain)
+    if size := _multiple(bare):
+        return Unit("", size)
+    return _money(bare, _CURRENCIES)
+
+
+def _bare(text: str) -> str:
+    """Money without its prices and its punctuation, such as "cadk" for "BY24 C$ K"."""
+    named = _WHOSE_DOLLAR.sub(lambda match: _DOLLARS[match[1]], text.casefold())
+    return _PUNCTUATION.sub("", _PRICES.sub("", named))
+
+
+def _multiple(bare: str) -> float | None:
+    return next((size for size, words in _MULTIPLES.items() if re.fullmatch(words, bare)), None)
+
+
+def _money(bare: str, currencies: Mapping[str, str]) -> Unit | None:
+    for currency, spelling in currencies.items():
+        rest, found = re.subn(spelling, "", bare)
+        if found and (size := _multiple(rest) if rest else 1):
             return Unit(currency, size)
-    return Unit(currency, 1) if currency and not rest else None
+    return None
 
 
 def is_unit(text: str) -> bool:
@@ -146,7 +174,7 @@ def conversion(source: str, target: str) -> float | None:
     It is 1 where either is blank or unknown, and None where they measure different things, as
     hours and dollars or dollars and euros do.
     """
-    old, new = parse_unit(source), parse_unit(target)
+    old, new = _beside(source, target), _beside(target, source)
     if old is None or new is None:
         return 1.0
     # Beside money, "m" is millions and no length.
@@ -155,3 +183,22 @@ def conversion(source: str, target: str) -> float | None:
     if old.measures and new.measures and old.measures != new.measures:
         return None
     return old.size / new.size
+
+
+@lru_cache(maxsize=1024)
+def _beside(text: str, other: str) -> Unit | None:
+    """A unit, as far as the one that it is compared with settles what it means."""
+    unit, others = parse_unit(text), parse_unit(other)
+    if unit is None:
+        unit, others = _doubtful_money(text), _doubtful_money(other)
+        is_shared = unit and others and unit.measures == others.measures
+        return unit if unit and (unit.size > 1 or is_shared) else None
+    # Beside "C$", a plain "$" is that dollar too.
+    is_any_dollar = unit.measures == "$" and "$" in text and not _US_DOLLAR.search(text)
+    if is_any_dollar and others and "$" in other:
+        return unit._replace(measures=others.measures)
+    return unit
+
+
+def _doubtful_money(text: str) -> Unit | None:
+    return _money(_bare(text[:100]), {word: word for word in _DOUBTFUL_CURRENCIES})

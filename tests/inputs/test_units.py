@@ -3,6 +3,8 @@ from scipy import constants
 
 from cmmc_xl.inputs.grid import split_unit
 from cmmc_xl.inputs.units import conversion
+from tests.support.doors import through
+from tests.support.inputs import costs, total
 
 
 @pytest.mark.parametrize(
@@ -53,3 +55,37 @@ def test_units_of_different_things_do_not_convert(pair):
 )
 def test_a_headers_unit(header, parts):
     assert split_unit(header) == parts
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "factor"),
+    [
+        ("C$M", "C$K", 1e3),
+        ("BY24 A$M", "AUD thousands", 1e3),
+        ("$M", "NZ$K", 1e3),
+        ("KRW bn", "₩M", 1e3),
+        ("₹ crore", "INR lakhs", 100),
+        ("kPLN", "PLN", 1e3),
+        ("SAR m", "SAR '000", 1e3),
+        ("SAR", "$K", 1),  # As likely a Selected Acquisition Report.
+        ("SAR", "millions", 1),
+    ],
+)
+def test_multiples_of_any_currency_convert(source, target, factor):
+    assert conversion(source, target) == pytest.approx(factor)
+    assert conversion(target, source) == pytest.approx(1 / factor)
+
+
+@pytest.mark.parametrize("pair", [("C$K", "US$K"), ("A$", "C$"), ("NZD", "€"), ("kPLN", "kEUR")])
+def test_two_currencies_do_not_convert(pair):
+    assert conversion(*pair) is conversion(*pair[::-1]) is None
+
+
+def test_a_letter_apart_from_the_dollar_sign_is_part_of_the_name():
+    assert split_unit("Option C $K") == ("Option C", "$K")
+
+
+def test_a_column_in_millions_of_canadian_dollars_is_put_in_thousands(tmp_path):
+    settings = {"Settings": [["Setting", "Value"], ["Cost unit", "C$K"]]}
+    sheets = costs(1.5, 2, header="Most likely (C$M)") | settings
+    assert total(through("frames", sheets, tmp_path)) == 3_500

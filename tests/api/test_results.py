@@ -1,0 +1,8 @@
+from tests.support.schedule import schedule, task
+
+
+def test_milestones_of_one_name_each_have_their_percentiles():
+    reviews = [task("M1", 0, "A", Name="Review"), task("M2", 0, "B", Name="Review")]
+    result = schedule(task("A", 5), task("B", 5, "A"), *reviews)
+    assert result.percentiles([50])["P50"].tolist() == result.table["P50"].tolist()
+    assert len(result.percentiles()) == 3
