@@ -189,7 +189,7 @@ def _export(args: argparse.Namespace) -> None:
     from cmmc_xl.workflow.review import export_trials
 
     with FileHost(args.file) as host:
-        print(f"Wrote {export_trials(host, args.csv, like=args.file):,} trials to {args.csv}.")
+        print(f"Wrote {export_trials(host, args.csv):,} trials to {args.csv}.")
 
 
 def _deck(args: argparse.Namespace) -> None:

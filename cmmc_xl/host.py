@@ -12,8 +12,8 @@ from cmmc_xl.cells.values import Cell, Value
 from cmmc_xl.pages.page import Page
 
 PRINT_AREA = "Print_Area"
-_RANGES = re.compile(r"!([^!,]+)(?:,|$)")
 """The defined name that holds a sheet's print area."""
+_RANGES = re.compile(r"!([^!,]+)(?:,|$)")
 
 
 @dataclass(frozen=True)

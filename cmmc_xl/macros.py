@@ -75,7 +75,7 @@ def _run(button: Button, click: Click) -> str | None:
         try:
             return button.action(click)
         except InputError as error:
-            click.show([listing.page(about, error.problems)])
+            click.show([listing.page(about, error.problems, click.has_written)])
     return None
 
 

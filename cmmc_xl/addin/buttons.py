@@ -15,6 +15,7 @@ from cmmc_xl.addin.context import Action, Click
 from cmmc_xl.analyses import ANALYSES, EXAMPLES, TEMPLATES
 from cmmc_xl.analyses.core.settings import MARKING
 from cmmc_xl.analyses.models.cmmc.schema import NEW
+from cmmc_xl.analyses.program.tasks.schema import SCHEDULE
 from cmmc_xl.analyses.reports import record
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.host import Host
@@ -121,7 +122,7 @@ def import_schedule(click: Click) -> str:
     already keep their ranges."""
     path = click.file("Choose a Project XML or Primavera XER file", "*.xml;*.xer")
     lines = importing.import_schedule(click.host, path)
-    click.end_on(click.host.outline().folded_tables[f"{TABLE_PREFIX}schedule".casefold()].sheet)
+    click.end_on_table(SCHEDULE.excel_name)
     return "\n\n".join(lines)
 
 
@@ -147,7 +148,7 @@ def report(click: Click) -> str:
     """Refresh, with one more report. It is kept up to date until you delete its sheet."""
     notices = _refresh(click, add=[click.choice])
     table = next(analysis.table for analysis in ANALYSES if analysis.name == click.choice)
-    click.end_on(click.host.outline().folded_tables[(TABLE_PREFIX + table).casefold()].sheet)
+    click.end_on_table(TABLE_PREFIX + table)
     return notices
 
 
@@ -243,8 +244,8 @@ def export(click: Click) -> str:
 
 @button("Review", "Pool workbooks", "Consolidate", needs_book=False)
 def pool(click: Click) -> None:
-    """Combine the backtests of several workbooks, as last saved, into a study in a new one."""
-    paths = click.workbooks("Choose the workbooks to pool")
+    """Combine the backtests of several workbooks into a study in a new one."""
+    paths = click.saved_workbooks("Choose the workbooks to pool")
     out = click.new_file("Name a new workbook for the study", "study.xlsx")
     first = pool_files(paths, out, click.progress).sheets[0]
     click.shown = native.open_book(click.app, out).sheets[first]

@@ -9,8 +9,7 @@ from cmmc_xl.cells.values import Error
 from cmmc_xl.formulas.rewriting import calls, with_bare_calls, with_spills_fixed
 from cmmc_xl.host import Written
 from cmmc_xl.hosts.live import LiveHost, blocks, native
-from cmmc_xl.pages.hidden_names import STAMP
-from cmmc_xl.pages.page import NAME_PREFIX
+from cmmc_xl.publish.ownership import owned
 
 _NAMES = {function.name.casefold() for function in FUNCTIONS}
 _EXCEL_LINKS = 1
@@ -84,7 +83,7 @@ def start_what_if(host: LiveHost) -> None:
     A file of ours names a function without its add-in, which Excel may open as #NAME?.
     """
     outline = host.outline()
-    ours = {name.scope for name in outline.names if name.name == NAME_PREFIX + STAMP}
+    ours = {home.sheet for home in owned(outline).values()}
     with_tables = {area.sheet for area in outline.tables.values()}
     guides = [sheet for sheet in outline.sheets if sheet in ours and sheet not in with_tables]
     unprotected = [s for s in guides if not native.get(host.sheet(s), "ProtectContents")]

@@ -8,7 +8,7 @@ from typing import Any
 
 from cmmc_xl.addin import dialogs
 from cmmc_xl.cells.addresses import Area
-from cmmc_xl.cells.problems import refusal
+from cmmc_xl.cells.problems import Problems, refusal
 from cmmc_xl.hosts.live import LiveHost, native, queries
 from cmmc_xl.pages.layout import laid_out
 from cmmc_xl.pages.page import Page
@@ -47,6 +47,10 @@ class Click:
         self._hosts.append(LiveHost(book))
         return self._hosts[-1]
 
+    @property
+    def has_written(self) -> bool:
+        return any(host.has_written for host in self._hosts)
+
     def progress(self, step: str) -> None:
         self.app.status_bar = f"CMMC: {step}..."
 
@@ -54,6 +58,10 @@ class Click:
         """Bring this sheet of the active workbook to the front, if it is a worksheet."""
         if sheet in self.host.outline().sheets:
             self.shown = self.book.sheets[sheet]
+
+    def end_on_table(self, name: str) -> None:
+        if table := self.host.outline().table(name):
+            self.shown = self.book.sheets[table.sheet]
 
     def selection(self) -> list[Area]:
         native.activate(self.book.sheets.active)  # A list of problems may have been in front.
@@ -74,6 +82,18 @@ class Click:
 
     def workbooks(self, prompt: str) -> list[Path]:
         return self._dialog(dialogs.workbooks, prompt)
+
+    def saved_workbooks(self, prompt: str) -> list[Path]:
+        """As `workbooks`, but refuses one whose file lacks what has been typed in it."""
+        paths, problems = self.workbooks(prompt), Problems()
+        books = {name.casefold(): book for name, book in native.books(self.app).items()}
+        for path in paths:
+            book = books.get(path.name.casefold())
+            if book is not None and not native.get(book, "Saved"):
+                cause = "A workbook of this name is open, with changes that are not saved."
+                problems.add(str(path), cause, "Save it and close it, and click again.")
+        problems.raise_any()
+        return paths
 
     def file(self, prompt: str, patterns: str) -> Path:
         return Path(self._dialog(dialogs.file, prompt, patterns)[0])

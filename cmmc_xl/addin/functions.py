@@ -45,7 +45,7 @@ def _function(name: str, *arguments: Argument) -> Callable[[Compute], Compute]:
 
 
 def _table(name: str, spec: TableSpec, why: str = "") -> Argument:
-    text = f"The {spec.name} table with its header row, such as CMMC_{spec.table}[#All]. {why}"
+    text = f"The {spec.name} table with its header row, such as {spec.excel_name}[#All]. {why}"
     return Argument(name, text.strip(), spec, optional=bool(why))
 
 

@@ -16,14 +16,16 @@ SHEET = "CMMC check"
 _MOST = 1_000
 _LONGEST_FORMULA = 255  # A Mac drops a longer one.
 _BOOK = "B4"
+_PART_DONE = "The button stopped part of the way, and what it had written to our sheets stays."
 
 
-def page(book: str, problems: Sequence[Problem]) -> Page:
+def page(book: str, problems: Sequence[Problem], is_changed: bool = False) -> Page:
     fields = [Field("Where", "link", 30), Field("Problem", "wrap", 60)]
     fields.append(Field("What to do", "wrap", 60))
     rows = [(_link(book, p.where), p.cause, p.remedy) for p in problems[:_MOST]]
     title = f"{counted(len(problems), 'problem')} to put right"
-    note = "Your workbook has not been changed. Click an address to go to its cell."
+    state = _PART_DONE if is_changed else "Your workbook has not been changed."
+    note = f"{state} Click an address to go to its cell."
     if len(problems) > _MOST:
         note += f" The first {_MOST:,} are listed."
     table = Table("Problems", fields, rows, f"A{FIRST_ROW}")

@@ -17,16 +17,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def write_workbook(path: Path, data: bytes) -> None:
-    if path.suffix.lower() != ".xlsx":
-        raise refusal(
-            str(path), "Excel would not open a workbook of this name.", "End it in .xlsx."
-        )
-    write_new(path, data)
-
-
 def create(path: Path, template: Template) -> None:
-    write_workbook(path, workflow.new(template))
+    if path.suffix.lower() != ".xlsx":
+        cause = "Excel would not open a workbook of this name."
+        raise refusal(str(path), cause, "End it in .xlsx.")
+    write_new(path, workflow.new(template))
 
 
 def changed(path: Path, action: Callable[[Host], T], out: Path | None = None) -> T:
@@ -167,7 +162,7 @@ def deck(
 
     office = None if template is None else Path(template)
     with FileHost(Path(path)) as host:
-        return write_deck(host, Path(out), office, like=Path(path))
+        return write_deck(host, Path(out), office)
 
 
 def _frames(result: workflow.Refreshed) -> dict[str, "pd.DataFrame"]:

@@ -1,7 +1,8 @@
 """What is wrong with the input, where it is, and what to do about it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from cmmc_xl.cells.addresses import Area
 
@@ -50,6 +51,13 @@ class InputError(ValueError):
 def refusal(where: Area | str, cause: str, remedy: str) -> InputError:
     """The error for a single problem that stops all further work."""
     return InputError([Problem(where, cause, remedy)])
+
+
+def in_file(path: Path, problems: Iterable[Problem]) -> Iterator[Problem]:
+    """The problems of one of several workbooks, each with its file's name before its place."""
+    for problem in problems:
+        is_named = str(problem.where).startswith(str(path))
+        yield problem if is_named else replace(problem, where=f"{path}: {problem.where}")
 
 
 def first_few(names: Sequence[str], most: int) -> str:

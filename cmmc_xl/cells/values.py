@@ -51,3 +51,8 @@ Value: TypeAlias = bool | float | str | Formula | None
 def literal(text: str) -> str:
     """Text as a formula or VBA spells it."""
     return '"' + text.replace('"', '""') + '"'
+
+
+def fifteen_digits(number: float) -> float:
+    """The number as it would be typed, without the noise that scaling it has left."""
+    return float(f"{number:.15g}")

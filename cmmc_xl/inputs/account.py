@@ -13,7 +13,6 @@ from cmmc_xl.inputs.locate import Finder, Place
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import is_blank, key, number_in, quote, shown
-from cmmc_xl.pages.page import TABLE_PREFIX
 
 
 class AccountEntry(NamedTuple):
@@ -148,7 +147,7 @@ def _rows(records: Records) -> Iterator[AccountEntry]:
 
 def _beside(finder: Finder, spec: TableSpec, grid: Grid | None) -> Iterator[AccountEntry]:
     """Numbers to the right of our table, on its own sheet."""
-    if not (grid and grid.is_table and key(grid.anchor) == key(TABLE_PREFIX + spec.table)):
+    if not (grid and grid.is_our_table(spec)):
         return
     assert isinstance(grid.origin, Area)
     used = finder.host.extent(grid.origin.sheet)
@@ -177,14 +176,13 @@ def _elsewhere(finder: Finder, spec: TableSpec, inputs: Inputs) -> Iterator[Acco
         yield AccountEntry(
             spec.name, "Cells", f"The rows of {ours.anchor}", ours.area, words, "cells"
         )
-    tables = finder.outline.tables.items()
-    areas += [area for name, area in tables if key(name).startswith(key(TABLE_PREFIX))]
+    taken = finder.our_sheets | {area.sheet for area in areas}
     grid = inputs.grids.get(spec.name)
     in_use = grid is not None and not all(is_blank(c) for row in grid.rows[1:] for c in row)
     for name, sheet in finder.sheets.items():
         # "Risk register" may well be meant for Risks, if that has nothing else.
         alike = not in_use and re.search(rf"\b{spec.name.removesuffix('s')}s?\b", sheet, re.I)
-        unused = (alike or name == key(spec.name)) and all(area.sheet != sheet for area in areas)
+        unused = (alike or name == key(spec.name)) and sheet not in taken
         if unused and (place := finder.sheet(sheet)) and _has_rows(finder, spec, place):
             words = (
                 f"Not read. To read it, give it as the Location of {spec.name} in Sources. "

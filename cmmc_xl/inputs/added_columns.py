@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from cmmc_xl.cells.values import Cell
+from cmmc_xl.cells.values import Cell, fifteen_digits
 from cmmc_xl.inputs.as_shown import as_shown
 from cmmc_xl.inputs.declare import NUMBER, PROSE, RAW, TEXT, Column, TableSpec
 from cmmc_xl.inputs.grid import Added, Grid, Header, find_header, split_unit, with_decimals
@@ -129,7 +129,7 @@ def _in_unit(cell: Cell, number_format: str, source: str, target: str) -> Cell:
     cell = as_shown(cell, number_format, NUMBER, source)
     factor = conversion(source, target) if is_unit(source) and is_unit(target) else None
     if factor and isinstance(cell, float):
-        return float(f"{cell * factor:.15g}")
+        return fifteen_digits(cell * factor)
     return f"{shown(cell)} {source}" if shown(cell)[-1].isdigit() else cell
 
 

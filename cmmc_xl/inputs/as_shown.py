@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 
 from cmmc_xl.cells.formats import display
-from cmmc_xl.cells.values import Cell, Percent
+from cmmc_xl.cells.values import Cell, Percent, fifteen_digits
 from cmmc_xl.inputs.declare import Kind
 from cmmc_xl.inputs.typed import number_in
 from cmmc_xl.inputs.units import conversion, is_money, is_unit, parse_unit
@@ -23,11 +23,11 @@ def as_shown(cell: Cell, code: str, kind: Kind, unit: str) -> Cell:
     if form.literal_percent and kind.measure != "amount":
         return Percent(f"{cell / 100:.15g}")
     if form.duration and is_unit(unit) and (factor := conversion("hours", unit)):
-        return float(f"{cell * _HOURS_IN_A_DAY * factor:.15g}")
+        return fifteen_digits(cell * _HOURS_IN_A_DAY * factor)
     # The format 0.0"M" shows millions, whatever the header says.
     if is_money(unit) and (multiple := _MULTIPLE.search(code)):
         factor = conversion(multiple[1] or multiple[2], unit) or 1
-        return cell if factor == form.divisor else float(f"{cell / form.divisor * factor:.15g}")
+        return cell if factor == form.divisor else fifteen_digits(cell / form.divisor * factor)
     # Whole dollars that a format shows as thousands, under a header that says "$K".
     if form.divisor > 1 and (stated := parse_unit(unit)) and stated.size == form.divisor:
         return cell / form.divisor

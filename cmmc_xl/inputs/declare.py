@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from cmmc_xl.cells.values import Cell, Percent
+from cmmc_xl.cells.values import Cell, Percent, fifteen_digits
 from cmmc_xl.inputs.typed import BadValue, key, number, quote, shown, suggestion, unit_key
-from cmmc_xl.pages.page import Field
+from cmmc_xl.pages.page import TABLE_PREFIX, Field
 
 if TYPE_CHECKING:
     from cmmc_xl.inputs.grid import Grid
@@ -101,6 +101,10 @@ class TableSpec:
         """The Excel table's name, less its prefix."""
         return "".join(word[0].upper() + word[1:] for word in self.name.split())
 
+    @property
+    def excel_name(self) -> str:
+        return TABLE_PREFIX + self.table
+
 
 def _between(low: float, high: float, validate: str = "decimal") -> dict[str, Any]:
     return {"validate": validate, "criteria": "between", "minimum": low, "maximum": high}
@@ -171,7 +175,7 @@ def _fraction(cell: Cell, unit: str) -> float:
 
 
 def _hundredths(value: float) -> float:
-    return float(f"{value / 100:.15g}")  # "43.33%" must equal 0.4333 to the last bit.
+    return fifteen_digits(value / 100)  # "43.33%" must equal 0.4333 to the last bit.
 
 
 def _probability(cell: Cell, unit: str) -> float:

@@ -95,6 +95,9 @@ class Grid:
         place = f"{self.origin}, row {row}" if row else f"{self.origin}, header"
         return f"{place}, column {header}" if header else place
 
+    def is_our_table(self, spec: TableSpec) -> bool:
+        return self.is_table and key(self.anchor) == key(spec.excel_name)
+
     @property
     def as_typed(self) -> Sequence[Sequence[Cell]]:
         """The rows without the cells that were added, or that any calculation may change."""

@@ -60,8 +60,14 @@ class Finder:
         self.named = {key(n.name): (n.area, "" if n.scope else n.name) for n in names}
         self.named |= {key(name): (area, name) for name, area in self.outline.tables.items()}
 
+    @cached_property
+    def our_sheets(self) -> set[str]:
+        """Those that hold a table of ours."""
+        tables = self.outline.tables.items()
+        return {area.sheet for name, area in tables if key(name).startswith(key(TABLE_PREFIX))}
+
     def ours(self, spec: TableSpec) -> Place | None:
-        name = TABLE_PREFIX + spec.table
+        name = spec.excel_name
         if key(name) not in self.named:
             return None
         area, anchor = self.named[key(name)]
@@ -87,7 +93,7 @@ class Finder:
             return replace(grid, strays=self._pushed_out(place, grid))
         if place.anchor not in self.outline.tables:
             return self.grid(place)
-        if key(place.anchor) == key(TABLE_PREFIX + spec.table):
+        if key(place.anchor) == key(spec.excel_name):
             place = self._with_columns_beside(place)
         below = self._rows_below(place)
         # A script, or Excel with AutoCorrect off, adds rows under a table without growing it.
@@ -189,7 +195,7 @@ class Finder:
                 rows[row][column] = UNCALCULATED
             elif isinstance(value, float):
                 kind = kind_of(grid.number_formats[row][column])
-                rows[row][column] = marked(value, kind, from_1904=False)
+                rows[row][column] = marked(value, kind, self._workbook.from_1904)
             else:
                 rows[row][column] = value
         return replace(grid, rows=rows) if suspects else grid
@@ -283,8 +289,7 @@ def _sheets_beside(
     finder: Finder, specs: Sequence[TableSpec], places: Mapping[str, Place]
 ) -> dict[str, Grid]:
     """Beside tables that are in use, a plain sheet needs our name and all the required headers."""
-    tables = finder.outline.tables.items()
-    ours = {area.sheet for name, area in tables if key(name).startswith(key(TABLE_PREFIX))}
+    ours = finder.our_sheets
     taken = ours | {place.area.sheet for place in places.values()}
     if any(place.area.sheet in ours for place in places.values()):
         # It may add to our tables, but an office's own "WBS" must not start another analysis.

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import Problems, refusal
-from cmmc_xl.cells.values import Cell
+from cmmc_xl.cells.values import Cell, fifteen_digits
 from cmmc_xl.inputs import answers, as_shown, data_rows
 from cmmc_xl.inputs.declare import TEXT, Column, TableSpec
 from cmmc_xl.inputs.grid import Grid, Header, find_header, header_key, split_unit
@@ -186,7 +186,7 @@ class Records:
             cause += " One does not convert to the other."
             self.problems.add(self.where_header(column), cause, "Use one unit.")
         elif factor != 1:
-            values = [value and float(f"{value * factor:.15g}") for value in values]
+            values = [value and fifteen_digits(value * factor) for value in values]
             self.read_as(column, f"{column.header}, converted from {own_unit} to {unit}")
         self.parsed.setdefault(column.header, {}).update(zip(self.lines, values, strict=True))
         return values
@@ -272,9 +272,6 @@ class Records:
             return [0.0] * len(self)
         held = (self.grid.rows[line][index] for line in self.lines)
         return list(map(as_shown.rounding, held, self.number_formats(column), self.numbers(column)))
-
-    def hidden(self) -> list[bool]:
-        return [self.grid.row_states[line].hidden for line in self.lines]
 
     def indents(self, column: Column) -> list[int]:
         if (index := self.index(column)) is None:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 
-from cmmc_xl.cells.values import Cell
+from cmmc_xl.cells.values import Cell, fifteen_digits
 from cmmc_xl.inputs.typed import number_in, quote, shown
 
 _TWO_WAYS = re.compile(r"\D*[1-9]\d{0,2}([.,])\d{3}\D*")
@@ -59,7 +59,7 @@ def misread_numbers(cells: Mapping[int, Cell], marks: set[str]) -> dict[int, tup
     extent, found = (min(texts), max(texts)), {}
     for line, size in sizes.items():
         if isinstance(cell := cells[line], float) and not _fits(size, *extent):
-            other = float(f"{cell / 1000 if size >= 1000 else cell * 1000:.15g}")
+            other = fifteen_digits(cell / 1000 if size >= 1000 else cell * 1000)
             larger = max(size, abs(other))
             if larger.is_integer() and 1000 <= larger < 1e6 and _fits(abs(other), *extent):
                 cause = (

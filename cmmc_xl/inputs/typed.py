@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from cmmc_xl.cells.values import UNCALCULATED, Cell, Date, Error, Percent
+from cmmc_xl.cells.values import UNCALCULATED, Cell, Date, Error, Percent, fifteen_digits
 from cmmc_xl.inputs.units import conversion, is_unit
 
 _UNSEEN = "\u200b\u200c\u200d\u2060\ufeff"
@@ -162,7 +162,7 @@ def _typed_number(text: str, unit: str) -> float:
     # 1,200 or 1.2.
     two_ways = typed in "$€£¥" and value and conversion(typed, unit) != 1
     if is_unit(typed) and is_unit(unit) and not two_ways and (factor := conversion(typed, unit)):
-        return float(f"{value * factor:.15g}")
+        return fifteen_digits(value * factor)
     expected = f"the column is in {unit}" if unit else "the column states no unit"
     raise BadValue(
         f"{quote(text)} is in {quote(typed)}, but {expected}.",

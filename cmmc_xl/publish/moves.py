@@ -89,7 +89,7 @@ def obstacles(
                 if name in planned:
                     remedy = "Redraw the sheet or delete it, and it is drawn with room for both."
                 yield Problem(others[name], f"{growth}, but {name} is in the way.", remedy)
-            elif cells := _occupied(host, gained, move.theirs, freed):
+            elif cells := occupied(host, gained, move.theirs, freed):
                 listed = first_few([cell.a1 for cell in cells], _MOST_NAMED)
                 yield Problem(
                     cells[0],
@@ -102,7 +102,10 @@ def _meets(other: Area, gained: Area, move: Move) -> bool:
     return other is not move.new and other.overlap(gained) is not None
 
 
-def _occupied(host: Host, area: Area, theirs: Collection[int], freed: Sequence[Area]) -> list[Area]:
+def occupied(
+    host: Host, area: Area, theirs: Collection[int] = (), freed: Sequence[Area] = ()
+) -> list[Area]:
+    """The cells that hold something, but for formulas in the columns `theirs`."""
     used = area.overlap(host.extent(area.sheet))
     if used is None:
         return []

@@ -1,7 +1,6 @@
-"""Which results the user's formulas, names and charts read."""
+"""Which cells of our sheets the user's formulas, names and charts read."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ class Reading(NamedTuple):
 
 
 class Readers:
-    """An index of the user's references to results.
+    """An index of the user's references to our sheets.
 
     Building it reads every formula in the workbook, so that waits until it is first asked.
     """
@@ -32,35 +31,48 @@ class Readers:
         return [reference for reference in self._references if reference.area.overlap(area)]
 
     @cached_property
+    def concealed(self) -> list[str]:
+        """The sheets whose protection hides formulas, which may read anything."""
+        return [sheet for sheet in self._outline.sheets if self._host.contents(sheet).concealed]
+
+    @cached_property
+    def _homes(self) -> list[Owned]:
+        return [home for home in owned(self._outline).values() if not home.is_copy]
+
+    @cached_property
     def _references(self) -> list[Reading]:
-        precedents, found = Precedents(self._host), []
-        results = {sheet.sheet for sheet in owned(self._outline).values() if sheet.tables}
-        for reader, formula, cells in self._formulas():
-            for precedent in precedents.of(formula, cells):
-                area = precedent.reach(cells.height)
-                if area.sheet in results:
-                    columns = precedent.named or ([area.left] if area.width == 1 else [])
-                    found.append(Reading(area, list(columns), reader))
+        precedents = Precedents(self._host)
+        ours = {home.sheet for home in self._homes}
+        results = {home.sheet for home in self._homes if home.tables}
+
+        def read(reader: Area | str, formula: str, cells: Area, sheets: set[str]) -> list[Reading]:
+            areas = ((p.reach(cells.height), p.named) for p in precedents.of(formula, cells))
+            return [
+                Reading(area, list(named or ([area.left] if area.width == 1 else [])), reader)
+                for area, named in areas
+                if area.sheet in sheets
+            ]
+
+        found = [reading for each in self._formulas() for reading in read(*each, ours)]
+        for sheet, formula in self._host.object_references():
+            # Our own charts and rules read their own sheet, and our drop-downs an input sheet.
+            sheets = results - {sheet} if sheet in ours else ours
+            reader = f"A chart or rule on sheet '{sheet}'"
+            found += read(reader, formula, Area(sheet, 1, 1, 1, 1), sheets)
         return found
 
     def _formulas(self) -> Iterator[tuple[Area | str, str, Area]]:
-        """Each formula of the user's: who holds it, its text, and the cells that it is in."""
+        """Each formula that is no result: who holds it, its text, and the cells that it is in."""
         host, outline = self._host, self._outline
-        results = [home for home in owned(outline).values() if home.tables]
-        corner = Area(outline.sheets[0], 1, 1, 1, 1)
-        for name in outline.names:
-            if is_users_name(name):
-                where = replace(corner, sheet=name.scope or corner.sheet)
-                yield f'The name "{name.name}"', name.formula, where
+        for name in filter(is_users_name, outline.names):
+            corner = Area(name.scope or outline.sheets[0], 1, 1, 1, 1)
+            yield f'The name "{name.name}"', name.formula, corner
         for sheet in outline.sheets:
-            ours = [a for home in results if home.sheet == sheet for a in self._filled_by_us(home)]
+            results = (home for home in self._homes if home.tables and home.sheet == sheet)
+            ours = [area for home in results for area in self._filled_by_us(home)]
             for run in runs_in(host, host.extent(sheet)):
                 if not any(map(run.area.overlap, ours)):
                     yield run.area.cell(), run.formula, run.area
-        for sheet, formula in host.object_references():
-            # Our own charts and rules read only their own sheet.
-            if not any(home.sheet == sheet for home in results):
-                yield f"A chart or rule on sheet '{sheet}'", formula, replace(corner, sheet=sheet)
 
     def _filled_by_us(self, home: Owned) -> list[Area]:
         areas = [*home.cells.values()]

@@ -49,6 +49,8 @@ def _tie_to_user(
             return f'it holds the name "{name.name}"'
     if host.object_count(sheet) > charts:
         return "it holds a chart, picture, shape, link or comment of yours"
+    if readers.concealed:
+        return f"the protection of '{readers.concealed[0]}' hides formulas that may read it"
     return None
 
 

@@ -1,6 +1,7 @@
 """Takes the experts' returned forms into the workbook."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -16,18 +17,17 @@ from cmmc_xl.analyses.panel.schema import LOG, RANKING
 from cmmc_xl.analyses.panel.wording import form_of, written
 from cmmc_xl.analyses.reports.starters import marking, table_page
 from cmmc_xl.cells.addresses import Area
-from cmmc_xl.cells.problems import InputError, Problem, refusal
+from cmmc_xl.cells.problems import InputError, Problem, in_file, refusal
 from cmmc_xl.cells.values import Date, Percent, Value
 from cmmc_xl.host import Host
 from cmmc_xl.hosts.file import FileHost
 from cmmc_xl.inputs.declare import Column, TableSpec
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records
-from cmmc_xl.inputs.typed import key, shown, unit_key
+from cmmc_xl.inputs.typed import key, unit_key
 from cmmc_xl.pages.layout import laid_out
-from cmmc_xl.pages.page import TABLE_PREFIX
 from cmmc_xl.pages.styles import NUMBERS
-from cmmc_xl.publish.input_tables import append_rows
+from cmmc_xl.publish.input_tables import add_columns, append_rows, column_places, write_lines
 from cmmc_xl.publish.update import add_pages
 from cmmc_xl.workflow.running import read
 from cmmc_xl.workflow.starting import add_sheet
@@ -83,7 +83,7 @@ def _is_in_points(records: Records | None) -> bool:
 def _write(
     host: Host, spec: TableSpec, records: Records | None, entries: Sequence[NewCells]
 ) -> None:
-    name = TABLE_PREFIX + spec.table
+    name = spec.excel_name
 
     def header(column: Column) -> str:
         return (records.title(column) if records is not None else "") or column.header
@@ -98,18 +98,21 @@ def _write(
 
     # Rows of one kind stay together, so that few calls give them their formats.
     new = sorted((x for x in entries if not x.held), key=lambda x: _format(x, e.LIKELY))
-    changed = [(entry.held, cells(entry)) for entry in entries if entry.held]
-    lacking: dict[str, Value] = {title: None for _, row in changed for title in row}
+    changed = defaultdict[int, dict[str, Value]](dict)
+    for entry in entries:
+        if held := entry.held:
+            changed[held.records.lines[held.row]] |= cells(entry)
+    lacking: dict[str, Value] = {title: None for row in changed.values() for title in row}
     fields = [column.field for column in (*spec.columns, e.HISTORY)]
-    rows = append_rows(host, name, [lacking | cells(entry) for entry in new] or [lacking], fields)
-    table = host.outline().tables[name]
-    headers = [shown(cell) for cell in host.read(table.sized(1, table.width))[0]]
-    for column in (c for c in (*e.CORNERS, e.PROBABILITY) if new and header(c) in headers):
-        area = rows.cell(0, headers.index(header(column))).sized(len(new), 1)
-        _restyle(host, area, [_format(entry, column) for entry in new])
-    for held, row in changed:
-        for title, value in row.items():
-            host.write(table.cell(held.records.lines[held.row], headers.index(title)), [[value]])
+    if new:
+        rows = append_rows(host, name, [lacking | cells(entry) for entry in new], fields)
+        places = column_places(host, name)
+        for column in (c for c in (*e.CORNERS, e.PROBABILITY) if key(header(c)) in places):
+            area = rows.cell(0, places[key(header(column))]).sized(len(new), 1)
+            _restyle(host, area, [_format(entry, column) for entry in new])
+    else:
+        add_columns(host, name, [*lacking], fields)
+    write_lines(host, name, changed)
 
 
 def _format(entry: NewCells, column: Column) -> str:
@@ -138,22 +141,19 @@ def _take_ranks(
 ) -> list[str]:
     if not is_ours(inputs, RANKING) or (records := inputs.find(RANKING)) is None:
         return ["No ranks were collected, as Ranking is not our own table."]
-    name, report = TABLE_PREFIX + RANKING.table, []
+    name, report = RANKING.excel_name, []
     for ranks in new_ranks(inputs, records, forms):
         if ranks.by_line:
-            append_rows(host, name, [{ranks.header: None}])
-            table = host.outline().tables[name]
-            across = [key(shown(cell)) for cell in host.read(table)[0]].index(key(ranks.header))
-            for line, rank in ranks.by_line.items():
-                host.write(table.cell(line, across), [[rank]])
+            add_columns(host, name, [ranks.header])
+            write_lines(host, name, {n: {ranks.header: rank} for n, rank in ranks.by_line.items()})
         log += ranks.log
         report += ranks.report
     return report
 
 
 def _write_log(host: Host, inputs: Inputs, rows: Sequence[dict[str, Value]]) -> None:
-    if host.outline().table(TABLE_PREFIX + LOG.table):
-        append_rows(host, TABLE_PREFIX + LOG.table, rows)
+    if host.outline().table(LOG.excel_name):
+        append_rows(host, LOG.excel_name, rows)
         return
     columns = {column: [row[column.header] for row in rows] for column in LOG.columns}
     add_pages(host, [laid_out(replace(table_page(LOG, columns), note=LOG.help), marking(inputs))])
@@ -166,14 +166,8 @@ def _read_forms(inputs: Inputs, paths: Sequence[Path]) -> tuple[list[Returned], 
             with FileHost(path) as host:
                 forms.append(read_form(inputs, host, path))
         except InputError as error:
-            unread += _in_file(path, error)
+            unread += in_file(path, error.problems)
     return forms, unread
-
-
-def _in_file(path: Path, error: InputError) -> Iterator[Problem]:
-    for problem in error.problems:
-        where = str(problem.where)
-        yield replace(problem, where=where if where.startswith(str(path)) else f"{path}, {where}")
 
 
 def _files(paths: Sequence[Path]) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import cast
 
@@ -20,17 +20,17 @@ from cmmc_xl.analyses.program.schedule.templates import TYPED
 from cmmc_xl.analyses.program.tasks import schema as t
 from cmmc_xl.analyses.program.tasks.health import agreement, cannot_slip
 from cmmc_xl.analyses.program.tasks.reading import read_schedule
-from cmmc_xl.cells.addresses import Area, stretches
+from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import InputError, refusal
-from cmmc_xl.cells.values import Cell
+from cmmc_xl.cells.values import Cell, Value
 from cmmc_xl.host import Host
 from cmmc_xl.inputs.declare import Column, TableSpec
 from cmmc_xl.inputs.locate import locate
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records, parse
-from cmmc_xl.inputs.settings import SETTING, SETTINGS, VALUE
-from cmmc_xl.inputs.typed import shown
-from cmmc_xl.publish.input_tables import append_rows
+from cmmc_xl.inputs.settings import SETTINGS
+from cmmc_xl.publish.input_tables import add_columns, append_rows, write_lines
+from cmmc_xl.workflow.entries import set_settings
 from cmmc_xl.workflow.starting import attach_starter, inputs_in_use
 
 _IMPORTED = "Imported."
@@ -129,31 +129,24 @@ def _rewrite(
         c for c in columns if records.has(c) or any(c in row for row in (*by_line.values(), *added))
     ]
     titles = {column: records.title(column) or column.header for column in used}
-    rows = [{titles[column]: row.get(column) for column in used} for row in added or [{}]]
-    if added or not all(map(records.has, used)):
-        append_rows(host, records.grid.anchor, rows, [column.field for column in used])
-    area = host.outline().tables[records.grid.anchor]
-    headers = [*map(shown, host.read(area.sized(1, area.width))[0])]
-    for first, last in stretches(by_line):
-        for column, title in titles.items():
-            cells = area.cell(first, headers.index(title)).sized(last - first + 1, 1)
-            host.write(cells, [[by_line[line].get(column)] for line in range(first, last + 1)])
+    table, fields = records.grid.anchor, [column.field for column in used]
+
+    def cells(row: Row) -> dict[str, Value]:
+        return {title: row.get(column) for column, title in titles.items()}
+
+    if added:
+        append_rows(host, table, [*map(cells, added)], fields)
+    else:
+        add_columns(host, table, [*titles.values()], fields)
+    write_lines(host, table, {line: cells(row) for line, row in by_line.items()})
 
 
 def _set(host: Host, values: Row) -> list[str]:
     """Give the settings their values, and say which had others."""
-    inputs = inputs_from(locate(host, TABLES))
-    records, said = inputs.table(SETTINGS), []
-    origin = records.grid.origin
-    assert isinstance(origin, Area)
-    host.prepare({origin.sheet}, False)
-    below = count(origin.height)
+    inputs, said = inputs_from(locate(host, TABLES)), []
     for setting, value in values.items():
-        was, where = inputs.setting(setting), inputs.where(setting)
-        if not isinstance(where, Area):
-            where = origin.cell(line := next(below), records.index(VALUE) or 0)
-            host.write(origin.cell(line, records.index(SETTING) or 0), [[setting.header]])
-        elif was != setting.default and was != parse(setting, cast(Cell, value)):
+        was = inputs.setting(setting)
+        if was != setting.default and was != parse(setting, cast(Cell, value)):
             said.append(f"{setting.header} was {was}, and is now {value}.")
-        host.write(where, [[value]])
+    set_settings(host, inputs, values, adding=True)
     return said

@@ -16,7 +16,6 @@ from cmmc_xl.host import Host
 from cmmc_xl.inputs.declare import TableSpec
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.typed import key
-from cmmc_xl.pages.page import TABLE_PREFIX
 from cmmc_xl.publish.input_tables import append_rows
 from cmmc_xl.publish.ownership import result_areas
 from cmmc_xl.workflow.running import read
@@ -48,7 +47,7 @@ def mark_outputs(host: Host, selection: Sequence[Area]) -> list[str]:
 def _in_use(host: Host, selection: Sequence[Area]) -> list[Area]:
     """The selection within its sheet's used cells, since it may be whole rows or columns."""
     outline = host.outline()
-    ours = (outline.table(TABLE_PREFIX + s.table) for s in (schema.UNCERTAIN, schema.OUTPUTS))
+    ours = (outline.table(spec.excel_name) for spec in (schema.UNCERTAIN, schema.OUTPUTS))
     for area in selection:
         if any(area.overlap(own) for own in (*result_areas(outline), *filter(None, ours))):
             cause = "These cells are in one of CMMC's own tables."
@@ -68,8 +67,8 @@ def _add(
 ) -> list[str]:
     if not areas:
         raise refusal("Selection", "No selected cell holds a number.", "Select the cells first.")
-    table, grid = TABLE_PREFIX + spec.table, inputs.grids.get(spec.name)
-    if grid and key(grid.anchor) != key(table):
+    grid = inputs.grids.get(spec.name)
+    if grid and not grid.is_our_table(spec):
         cause = f"{spec.name} is read from these cells of yours, which are never written."
         raise refusal(grid.origin, cause, "Type a link to each cell there.")
     known = marked(inputs)
@@ -87,5 +86,5 @@ def _add(
     ]
     if grid is None:
         attach(host, TEMPLATES["model"])
-    append_rows(host, table, rows)
+    append_rows(host, spec.excel_name, rows)
     return [f"Added to {spec.name}: {listing(names, most=8)}.", next_step]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from cmmc_xl.analyses import SETTINGS, TABLES
+from cmmc_xl.analyses import SETTINGS, TABLES, inputs_from
 from cmmc_xl.analyses.core.family import Starter
 from cmmc_xl.analyses.core.money.funded import FUNDED
 from cmmc_xl.analyses.core.phrases import counted, figure, listing
@@ -36,15 +36,16 @@ from cmmc_xl.formulas.workbook import Workbook
 from cmmc_xl.host import Host
 from cmmc_xl.inputs.declare import Column
 from cmmc_xl.inputs.grid import Grid
-from cmmc_xl.inputs.locate import Finder
+from cmmc_xl.inputs.locate import Finder, locate
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.settings import SETTING, VALUE
 from cmmc_xl.inputs.settings import SETTINGS as SETTINGS_TABLE
 from cmmc_xl.inputs.typed import key, number_in
 from cmmc_xl.inputs.years import is_period
 from cmmc_xl.publish.input_tables import append_rows
+from cmmc_xl.workflow.entries import set_settings
 from cmmc_xl.workflow.running import Refreshed, refresh
-from cmmc_xl.workflow.starting import attach_starter, inputs_in_use, set_setting
+from cmmc_xl.workflow.starting import attach_starter, inputs_in_use
 
 _MOST_OTHERS = 3
 _ROOM_FOR_RISKS = 200
@@ -163,15 +164,17 @@ def _add_sheets(
     settings[DEFAULT_CORRELATION] = DEFAULT_CORRELATION.default
     table = {column: [row.get(column) for row in rows] for column in _COLUMNS}
     # Sources tells a refresh that a sheet of the owner's with one of our names is not meant for us.
-    has_our_names = any(key(spec.name) in Finder(host).sheets for spec in TABLES)
+    sheets = Finder(host).sheets
+    has_our_names = any(key(spec.name) in sheets for spec in TABLES)
     starter = Starter([], {marks.UNCERTAIN: table}, settings)
     attach_starter(host, starter, with_sources=has_our_names and not inputs.grids)
     if records is not None and records.grid.is_table and rows:
         by_header = [{column.header: cell for column, cell in row.items()} for row in rows]
         append_rows(host, records.grid.anchor, by_header)
-    set_setting(host, TOTAL_CELL, link)
+    chosen: dict[Column, Value] = {TOTAL_CELL: link}
     if inputs.setting(REFERENCE_CLASS) is None:
-        set_setting(host, REFERENCE_CLASS, ALL)
+        chosen[REFERENCE_CLASS] = ALL
+    set_settings(host, inputs_from(locate(host, TABLES)), chosen)
 
 
 def _about_the_total(inputs: Inputs, chosen: Area, likely: Sequence[Area]) -> list[str]:

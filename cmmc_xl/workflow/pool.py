@@ -12,7 +12,7 @@ from cmmc_xl import workflow
 from cmmc_xl.analyses.reports.diagnostics.pooled import gathering
 from cmmc_xl.analyses.reports.diagnostics.pooled.schema import BACKTESTS
 from cmmc_xl.analyses.reports.starters import input_pages
-from cmmc_xl.cells.problems import InputError, Problems
+from cmmc_xl.cells.problems import InputError, Problems, in_file
 from cmmc_xl.hosts.file import FileHost
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.typed import key
@@ -60,9 +60,7 @@ def _read(
                 # Reading a table asks the host for its formats, so the file must still be open.
                 rows += gathering.backtest_row_count(inputs)
         except InputError as error:
-            for p in error.problems:
-                where = f"{path}: {p.where}" if p.where != str(path) else p.where
-                problems.add(where, p.cause, p.remedy)
+            problems.extend(in_file(path, error.problems))
             continue
         if (identity := gathering.identity(inputs)) in seen:
             cause = f"This is the same model as {seen[identity]}, so it would count twice."

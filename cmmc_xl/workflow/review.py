@@ -13,13 +13,13 @@ from cmmc_xl.analyses.reports.starters import marking
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import InputError, refusal
 from cmmc_xl.host import Host
-from cmmc_xl.hosts.file import write_new
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.pages.layout import laid_out
 from cmmc_xl.pages.page import TABLE_PREFIX
 from cmmc_xl.publish.input_tables import replace_table
 from cmmc_xl.publish.ownership import owned
 from cmmc_xl.publish.update import add_pages
+from cmmc_xl.workflow.outputs import write_from
 
 
 def baseline(host: Host, name: str = "") -> str:
@@ -31,7 +31,7 @@ def baseline(host: Host, name: str = "") -> str:
             workflow.refresh(host)
     inputs, outline = _sound_inputs(host), host.outline()
     page, name = baseline_page(inputs, name)
-    if old := outline.table(TABLE_PREFIX + BASELINE.table):
+    if old := outline.table(BASELINE.excel_name):
         replace_table(host, page, old)
     else:
         add_pages(host, [laid_out(page, marking(inputs))])
@@ -40,14 +40,14 @@ def baseline(host: Host, name: str = "") -> str:
     return name
 
 
-def export_trials(host: Host, path: Path, like: Path | None = None) -> int:
-    """Write a new CSV file, open to no more people than `like`. Gives the number of trials."""
+def export_trials(host: Host, path: Path) -> int:
+    """Write a new CSV file. Gives the number of trials."""
     if path.suffix.lower().startswith(".xl"):
         cause = "The trials are written as CSV, which Excel would not open under this name."
         raise refusal(str(path), cause, "End the name in .csv.")
     inputs = _sound_inputs(host)
     read_models(inputs)
-    write_new(path, as_csv(trial_columns(inputs), inputs.setting(MARKING)), like)
+    write_from(host, path, as_csv(trial_columns(inputs), inputs.setting(MARKING)))
     return int(inputs.setting(TRIALS))
 
 

@@ -21,7 +21,7 @@ from cmmc_xl.host import Host, Outline
 from cmmc_xl.inputs.locate import locate
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.pages.layout import laid_out
-from cmmc_xl.pages.page import TABLE_PREFIX, Page, Table
+from cmmc_xl.pages.page import Page, Table
 from cmmc_xl.publish.freshness import status
 from cmmc_xl.publish.ownership import owned, page_table, result_areas
 from cmmc_xl.publish.update import publish
@@ -121,7 +121,7 @@ def _unused_tables(inputs: Inputs, outline: Outline) -> list[Area]:
     """Our input tables in whose place Sources names one on another sheet."""
     unused = []
     for spec in filter(inputs.is_mapped, TABLES):
-        ours = outline.table(TABLE_PREFIX + spec.table)
+        ours = outline.table(spec.excel_name)
         read = inputs.grids[spec.name].origin if spec.name in inputs.grids else None
         if ours and isinstance(read, Area) and read.sheet != ours.sheet:
             unused.append(ours)

@@ -1,7 +1,6 @@
 """Input sheets, for a new workbook or an existing one."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from cmmc_xl.analyses import EXAMPLES, FAMILIES, TABLES, TEMPLATES, inputs_from
@@ -17,12 +16,10 @@ from cmmc_xl.analyses.program.schema import WBS
 from cmmc_xl.analyses.reports.starters import (
     input_pages,
     marking,
-    settings_table,
     table_page,
     table_pages,
 )
-from cmmc_xl.cells.addresses import Area
-from cmmc_xl.cells.problems import InputError, refusal
+from cmmc_xl.cells.problems import refusal
 from cmmc_xl.cells.values import Value
 from cmmc_xl.host import Host
 from cmmc_xl.inputs.added_columns import ADDED_COLUMNS
@@ -30,15 +27,15 @@ from cmmc_xl.inputs.added_columns import NOTE as ADDED_NOTE
 from cmmc_xl.inputs.declare import Column, TableSpec
 from cmmc_xl.inputs.locate import Finder, locate
 from cmmc_xl.inputs.reader import Inputs
-from cmmc_xl.inputs.settings import SETTING, SETTINGS, VALUE
+from cmmc_xl.inputs.settings import SETTINGS
 from cmmc_xl.inputs.sources import LOCATION, SOURCES, TABLE
-from cmmc_xl.inputs.typed import key, quote, shown, suggestion
+from cmmc_xl.inputs.typed import key, quote, suggestion
 from cmmc_xl.pages.drawing import draw
 from cmmc_xl.pages.layout import laid_out
-from cmmc_xl.pages.page import TABLE_PREFIX, Page
-from cmmc_xl.publish.input_tables import append_rows
+from cmmc_xl.pages.page import Page
 from cmmc_xl.publish.ownership import result_areas
 from cmmc_xl.publish.update import add_pages
+from cmmc_xl.workflow.entries import add_blank_settings, complete_sources, list_in_sources
 
 _MAP_YOUR_OWN = (
     "For a table that this workbook has already, leave our sheet empty. On Sources, give its "
@@ -75,7 +72,7 @@ def attach(host: Host, template: Template) -> list[str]:
         starter = replace(starter, steps=[_MAP_YOUR_OWN, *starter.steps])
     added = _add(host, inputs, starter, input_pages(starter, inputs, invented), with_sources=True)
     if added:
-        _add_settings(host, inputs, starter)
+        add_blank_settings(host, inputs, starter)
     return added
 
 
@@ -89,19 +86,7 @@ def attach_starter(
     inputs = inputs_in_use(host, invented=False, refreshable=bool(ignoring))
     inputs = inputs.variant({n: grid for n, grid in inputs.grids.items() if n not in ignoring})
     _add(host, inputs, starter, table_pages(starter, inputs), with_sources)
-    _add_settings(host, inputs, starter)
-
-
-def set_setting(host: Host, setting: Column, value: Value) -> None:
-    """Raises `InputError` unless our own Settings has a row for it."""
-    records = inputs_from(locate(host, TABLES)).find(SETTINGS)
-    names = [key(shown(cell)) for cell in records.cells(SETTING)] if records else []
-    if not records or key(setting.header) not in names:
-        raise refusal(SETTINGS.name, f"It has no row {setting.header}.", "Add one, and try again.")
-    where = records.where(names.index(key(setting.header)), VALUE)
-    assert isinstance(where, Area)
-    host.prepare({where.sheet}, False)
-    host.write(where, [[value]])
+    add_blank_settings(host, inputs, starter)
 
 
 def add_sheet(host: Host, name: str) -> list[str]:
@@ -117,7 +102,7 @@ def add_sheet(host: Host, name: str) -> list[str]:
     inputs = inputs_in_use(host, invented=False, refreshable=True)
     starter, grid = _starter_for(spec), inputs.grids.get(spec.name)
     if spec is SOURCES and grid is not None:
-        gained = _complete_sources(host, inputs)
+        gained = complete_sources(host, inputs)
         return [f"Added {listing(gained)} to Sources." if gained else "Sources is there already."]
     if grid is not None:
         lines = [f"{spec.name} is read from {grid.origin} already."]
@@ -125,7 +110,7 @@ def add_sheet(host: Host, name: str) -> list[str]:
         pages = table_pages(starter, inputs) if spec is not SOURCES else []
         sheets = _add(host, inputs, starter, pages, with_sources=spec is SOURCES)
         lines = [f"Added the sheet {sheet}." for sheet in sheets]
-    if settings := _add_settings(host, inputs, starter):
+    if settings := add_blank_settings(host, inputs, starter):
         lines.append(f"Added to Settings, left blank: {', '.join(settings)}.")
     return lines
 
@@ -167,31 +152,8 @@ def _add(
         columns |= {TABLE: list(plain), LOCATION: list(plain.values())}
         pages = [*pages, laid_out(table_page(SOURCES, columns), marking(inputs, starter))]
     elif pages and plain:
-        _list_in_sources(host, inputs, list(plain))
+        list_in_sources(host, inputs, list(plain))
     return list(add_pages(host, pages).values()) if pages else []
-
-
-def _list_in_sources(host: Host, inputs: Inputs, tables: list[str]) -> None:
-    """A row with a table's name and no location stands for the plain sheet of that name."""
-    records = inputs.table(SOURCES)
-    if records.grid.is_table:
-        append_rows(host, records.grid.anchor, [{records.title(TABLE): name} for name in tables])
-        return
-    origin = records.grid.origin
-    assert isinstance(origin, Area)
-    host.prepare({origin.sheet}, False)
-    below = origin.cell(origin.height, records.index(TABLE) or 0).sized(len(tables), 1)
-    host.write(below, [[name] for name in tables])
-
-
-def _complete_sources(host: Host, inputs: Inputs) -> list[str]:
-    """Release 1.0.0's Sources has no columns for answers."""
-    records = inputs.find(SOURCES)
-    if records is None or not records.grid.is_table:
-        return []
-    if lacking := [column.header for column in SOURCES.columns if not records.has(column)]:
-        append_rows(host, records.grid.anchor, [dict.fromkeys(lacking)])
-    return lacking
 
 
 def _in_use(host: Host, plain: Inputs, invented: bool) -> bool:
@@ -203,17 +165,3 @@ def _in_use(host: Host, plain: Inputs, invented: bool) -> bool:
         or (wbs is not None and wbs.has(LIKELY) and not invented)
         or bool(result_areas(host.outline()))
     )
-
-
-def _add_settings(host: Host, inputs: Inputs, starter: Starter) -> list[str]:
-    """Rows for the new sheets' settings, blank so that no result changes. Gives their names."""
-    records, name = inputs.find(SETTINGS), TABLE_PREFIX + SETTINGS.table
-    if records is None or not records.grid.is_table or records.grid.anchor != name:
-        return []
-    there = {key(shown(cell)) for cell in records.cells(SETTING)}
-    rows = [row | {VALUE.header: None} for row in settings_table(starter).records()]
-    if rows := [row for row in rows if key(str(row[SETTING.header])) not in there]:
-        with suppress(InputError):  # With no room for them, they can still be typed.
-            append_rows(host, name, rows)
-            return [str(row[SETTING.header]) for row in rows]
-    return []

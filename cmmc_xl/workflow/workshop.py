@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from cmmc_xl.analyses.models.cmmc import schema as t
@@ -13,14 +12,13 @@ from cmmc_xl.analyses.panel.schema import CHOSEN, DEFINITION, RANKING
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import InputError, Problems, refusal
 from cmmc_xl.host import Host
-from cmmc_xl.hosts.file import FileHost, write_new
 from cmmc_xl.inputs.declare import TableSpec
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import is_blank, key, shown
-from cmmc_xl.pages.page import TABLE_PREFIX
-from cmmc_xl.publish.input_tables import append_rows
-from cmmc_xl.workflow import read
+from cmmc_xl.publish.input_tables import add_columns, append_rows
+from cmmc_xl.workflow.outputs import write_from
+from cmmc_xl.workflow.running import read
 
 
 def choose(host: Host) -> list[str]:
@@ -61,7 +59,7 @@ def choose(host: Host) -> list[str]:
 def _head_columns(host: Host, inputs: Inputs, spec: TableSpec, factors: Sequence[str]) -> bool:
     """Give factors their columns in our own project table, using its spare ones first."""
     records = inputs.find(spec)
-    if records is None or records.grid.anchor != TABLE_PREFIX + spec.table:
+    if records is None or not records.grid.is_our_table(spec):
         return False
     grid, titles = records.grid, records.header.typed
     lacking = [name for name in factors if not records.header.find(name)]
@@ -72,7 +70,7 @@ def _head_columns(host: Host, inputs: Inputs, spec: TableSpec, factors: Sequence
     ]
     try:
         if more := lacking[len(spare) :]:
-            append_rows(host, grid.anchor, [dict.fromkeys(more)])
+            add_columns(host, grid.anchor, more)
         assert isinstance(grid.origin, Area)
         host.prepare({grid.origin.sheet}, False)
     except InputError:
@@ -95,26 +93,13 @@ def forms(host: Host, folder: Path) -> list[Path]:
         cause = f"This folder cannot be made ({error.strerror})."
         raise refusal(str(folder), cause, "Use another folder.") from error
     for path, data in files.items():
-        _write_form(path, data, host)
+        write_from(host, path, data)
     return list(files)
-
-
-def _write_form(path: Path, data: bytes, host: Host) -> None:
-    """Write a form.
-
-    It holds the questions and an expert's answers, so it is as private as the workbook.
-    """
-    if isinstance(host, FileHost):
-        write_new(path, data, like=host.path)
-    else:  # An open workbook may have no file to go by.
-        write_new(path, data)
-        with suppress(OSError):  # Some shared drives keep no permissions.
-            path.chmod(0o600)
 
 
 def _own(inputs: Inputs, spec: TableSpec) -> Records:
     """An input table that we may add to. Sheets of the user's own are only ever read."""
-    name, grid = TABLE_PREFIX + spec.table, inputs.grids.get(spec.name)
+    name, grid = spec.excel_name, inputs.grids.get(spec.name)
     records = inputs.find(spec)
     if grid and not is_ours(inputs, spec):
         assert isinstance(grid.origin, Area)

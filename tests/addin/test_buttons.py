@@ -7,7 +7,7 @@ import pptx
 import pytest
 
 from cmmc_xl import workflow
-from cmmc_xl.addin import callers
+from cmmc_xl.addin import callers, listing
 from cmmc_xl.addin.buttons import BUTTONS
 from cmmc_xl.addin.functions import FUNCTIONS
 from cmmc_xl.addin.selftest import cells, example, report
@@ -175,6 +175,7 @@ def test_trials_are_exported_to_a_new_file_only(app, tmp_path):
     quietly(app, "new:example effort")
     app.impl.named = tmp_path / "trials"
     assert "16,384 trials" in press(app, "export")[0]
+    assert (tmp_path / "trials.csv").stat().st_mode & 0o777 == 0o600
     assert len((tmp_path / "trials.csv").read_text().splitlines()) > 16_384
     assert table(press(app, "export")[1], "Problems")[1][0] == str(tmp_path / "trials.csv")
 
@@ -206,6 +207,28 @@ def test_a_pooled_study_is_written_and_opened(app, tmp_path):
     host = quietly(app, "pool")
     assert host.book.name == "study.xlsx"
     assert host.book.sheets.active.range("A4").raw_value.startswith("Current")
+
+
+def test_a_workbook_with_unsaved_changes_is_not_pooled(app, tmp_path):
+    (path := tmp_path / "effort.xlsx").write_bytes(workflow.new(EXAMPLES["effort"]))
+    host = LiveHost(app.books.open(path))
+    host.write(cell(host, "PastProjects", 1, "Actual"), [[99_999]])
+    app.impl.picked, app.impl.named = [path], tmp_path / "study.xlsx"
+    assert "changes that are not saved" in table(press(app, "pool")[1], "Problems")[1][1]
+    assert not app.impl.named.exists()
+
+
+def test_the_problems_say_whether_the_button_had_written_anything(app, tmp_path):
+    host = quietly(app, "new:template program")
+    assert "has not been changed" in str(
+        press(app, "refresh")[1].read(Area.parse("A3", listing.SHEET))
+    )
+    settings = outline(host).tables["CMMC_Settings"]
+    host.write(settings.cell(settings.height), [["In the way"]])
+    app.impl.picked = [project_file(tmp_path / "a.xml", project_task(1, 5))]
+    assert "stopped part of the way" in str(
+        press(app, "import_schedule")[1].read(Area.parse("A3", listing.SHEET))
+    )
 
 
 def test_a_button_gives_the_tables_that_only_functions_have(app):

@@ -41,9 +41,14 @@ def too_large(path: Path, cause: str) -> InputError:
     return refusal(str(path), cause, "Move the estimate's inputs to a smaller workbook.")
 
 
-def write_new(path: Path, data: bytes | Iterable[bytes], like: Path | None = None) -> None:
-    """Create a file, whole or not at all, and open to no more people than the file `like`."""
-    with _explained(path), _beside(path, data, _mode(like) | 0o600 if like else 0o666) as new:
+def write_new(
+    path: Path, data: bytes | Iterable[bytes], like: Path | None = None, mode: int = 0o666
+) -> None:
+    """Create a file, whole or not at all, and open to no more people than the file `like`.
+
+    Without that, `mode` says to whom.
+    """
+    with _explained(path), _beside(path, data, _mode(like) | 0o600 if like else mode) as new:
         try:
             os.link(new, path)  # Unlike renaming, this never replaces a file.
         except OSError:  # Some shared drives have no links.

@@ -27,6 +27,7 @@ class LiveHost(LiveReader):
         super().__init__(book)
         self._ready: set[str] = set()
         self._uncalculated: set[Area] = set()
+        self.has_written = False
 
     def values(self, area: Area) -> list[list[Cell]]:
         """A button works in manual mode, so formulas that it entered are calculated first."""
@@ -65,6 +66,7 @@ class LiveHost(LiveReader):
                 if any(isinstance(v, Formula | float) for row in rows for v in row):
                     self.write(area, rows)
             on_failure.pop_all()
+        self.has_written = True
 
     def _copies(self, pages: Sequence[Page], before: Mapping[str, str]) -> Iterator[Any]:
         # Opening a file may close an untouched Book1, so this workbook is marked as changed.
@@ -184,6 +186,7 @@ class LiveHost(LiveReader):
             self.prepare([sheet], adding=False)
             native.clear_filters(self.sheet(sheet))
             self._ready.add(sheet)
+            self.has_written = True
 
     def _enter(self, area: Area, rows: Sequence[Sequence[Value]]) -> None:
         found = {
