@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.inputs.declare import INCLUDE, TableSpec
-from cmmc_xl.inputs.grid import Grid, find_header
+from cmmc_xl.inputs.grid import Grid
+from cmmc_xl.inputs.headers import find_header
 from cmmc_xl.inputs.locate import Finder, Place
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records

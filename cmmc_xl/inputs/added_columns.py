@@ -17,7 +17,8 @@ from typing import NamedTuple
 from cmmc_xl.cells.values import Cell, fifteen_digits
 from cmmc_xl.inputs.as_shown import as_shown
 from cmmc_xl.inputs.declare import NUMBER, PROSE, RAW, TEXT, Column, TableSpec
-from cmmc_xl.inputs.grid import Added, Grid, Header, find_header, split_unit, with_decimals
+from cmmc_xl.inputs.grid import Added, Grid, split_unit, with_decimals
+from cmmc_xl.inputs.headers import Header, find_header
 from cmmc_xl.inputs.meaning import stated_unit
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import (

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.inputs import answers, summary_rows
 from cmmc_xl.inputs.declare import INCLUDE, YES_NO
-from cmmc_xl.inputs.grid import Stray, header_key, words_in
+from cmmc_xl.inputs.grid import Stray, header_key
+from cmmc_xl.inputs.headers import words_in
 from cmmc_xl.inputs.sums import is_only_total_label, is_total_label
 from cmmc_xl.inputs.typed import is_blank, key, number_in, quote, shown, suggestion
 

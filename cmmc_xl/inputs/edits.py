@@ -8,7 +8,8 @@ from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.inputs.declare import Column, TableSpec
-from cmmc_xl.inputs.grid import Added, Grid, find_header
+from cmmc_xl.inputs.grid import Added, Grid
+from cmmc_xl.inputs.headers import find_header
 
 
 class TableEdit(NamedTuple):

@@ -12,7 +12,8 @@ from cmmc_xl.cells.problems import Problem, Problems, refusal
 from cmmc_xl.cells.values import UNCALCULATED, Cell
 from cmmc_xl.host import Host
 from cmmc_xl.inputs.declare import INCLUDE, TableSpec
-from cmmc_xl.inputs.grid import Grid, Stray, find_header
+from cmmc_xl.inputs.grid import Grid, Stray
+from cmmc_xl.inputs.headers import find_header
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.settings import SETTINGS
 from cmmc_xl.inputs.sources import (

@@ -14,16 +14,8 @@ from cmmc_xl.cells.problems import Problems
 from cmmc_xl.formulas.references import ranges_in
 from cmmc_xl.inputs.added_columns import with_added_columns
 from cmmc_xl.inputs.declare import TableSpec
-from cmmc_xl.inputs.grid import (
-    Grid,
-    Header,
-    find_header,
-    header_in,
-    header_key,
-    is_word,
-    split_unit,
-    words_in,
-)
+from cmmc_xl.inputs.grid import Grid, header_key, split_unit
+from cmmc_xl.inputs.headers import Header, find_header, header_in, is_word, words_in
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.typed import is_blank, key, number_in, shown
 from cmmc_xl.inputs.years import is_period, mentions_period

@@ -11,7 +11,8 @@ from cmmc_xl.cells.problems import Problems, refusal
 from cmmc_xl.cells.values import Cell, fifteen_digits
 from cmmc_xl.inputs import answers, as_shown, data_rows
 from cmmc_xl.inputs.declare import TEXT, Column, TableSpec
-from cmmc_xl.inputs.grid import Grid, Header, find_header, header_key, split_unit
+from cmmc_xl.inputs.grid import Grid, header_key, split_unit
+from cmmc_xl.inputs.headers import Header, find_header
 from cmmc_xl.inputs.meaning import Meaning, meaning_of, said_about, stated_unit
 from cmmc_xl.inputs.typed import (
     BadValue,

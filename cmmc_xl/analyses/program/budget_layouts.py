@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cmmc_xl.analyses.core.money.periods import Period, periods, without_old_plans
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.inputs.declare import Column, TableSpec, Unpivoted
-from cmmc_xl.inputs.grid import Grid, find_header, header_key, is_word, split_unit
+from cmmc_xl.inputs.grid import Grid, header_key, split_unit
+from cmmc_xl.inputs.headers import find_header, is_word
 from cmmc_xl.inputs.typed import is_blank, number_in, shown
 from cmmc_xl.inputs.units import is_money, is_unit
 from cmmc_xl.inputs.years import year_mentioned

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from cmmc_xl.analyses.core.money.kinds import is_transition_quarter
 from cmmc_xl.cells.values import Cell, Percent
 from cmmc_xl.inputs.declare import TableSpec, Unpivoted
-from cmmc_xl.inputs.grid import Grid, find_header
+from cmmc_xl.inputs.grid import Grid
+from cmmc_xl.inputs.headers import find_header
 from cmmc_xl.inputs.typed import is_blank, key, number_in, shown
 from cmmc_xl.inputs.years import year_named
 

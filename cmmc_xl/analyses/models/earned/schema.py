@@ -12,7 +12,8 @@ from cmmc_xl.inputs.declare import (
     Unpivoted,
     choice,
 )
-from cmmc_xl.inputs.grid import Grid, find_header
+from cmmc_xl.inputs.grid import Grid
+from cmmc_xl.inputs.headers import find_header
 
 MAX_ELEMENTS = 200
 CUMULATIVE, BY_PERIOD = "cumulative", "by period"

@@ -24,7 +24,8 @@ from cmmc_xl.cells.problems import refusal
 from cmmc_xl.cells.values import Cell
 from cmmc_xl.formulas.sheet import area_of
 from cmmc_xl.inputs.declare import Column, TableSpec
-from cmmc_xl.inputs.grid import Added, Grid, find_header, header_key, split_unit
+from cmmc_xl.inputs.grid import Added, Grid, header_key, split_unit
+from cmmc_xl.inputs.headers import find_header
 from cmmc_xl.inputs.locate import Finder, Place
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.typed import number_in, shown

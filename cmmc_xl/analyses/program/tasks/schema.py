@@ -26,7 +26,7 @@ from cmmc_xl.inputs.declare import (
     choice,
     whole,
 )
-from cmmc_xl.inputs.grid import find_header
+from cmmc_xl.inputs.headers import find_header
 from cmmc_xl.inputs.reader import Inputs
 
 MAX_TASKS = 10_000

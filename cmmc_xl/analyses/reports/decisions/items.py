@@ -29,7 +29,8 @@ from cmmc_xl.formulas import links
 from cmmc_xl.formulas.sheet import area_of
 from cmmc_xl.inputs.added_columns import ADDED_COLUMNS
 from cmmc_xl.inputs.declare import PROSE, RAW, TEXT, Column, TableSpec
-from cmmc_xl.inputs.grid import Grid, Header, header_key, split_unit, with_decimals
+from cmmc_xl.inputs.grid import Grid, header_key, split_unit, with_decimals
+from cmmc_xl.inputs.headers import Header
 from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.records import Records
 from cmmc_xl.inputs.settings import SETTINGS
