@@ -11,6 +11,7 @@ from cmmc_xl.analyses import TABLES, inputs_from
 from cmmc_xl.analyses.models.cmmc.schema import NEW, PAST
 from cmmc_xl.analyses.reports.selection import choose_reports
 from cmmc_xl.cells.formats import epoch
+from cmmc_xl.cells.problems import refusal
 from cmmc_xl.inputs.declare import TableSpec
 from cmmc_xl.inputs.frames import columns_of, settings_grid, to_grid
 from cmmc_xl.inputs.reader import Inputs
@@ -26,10 +27,15 @@ def inputs_of(
     tables: Mapping[TableSpec, pd.DataFrame | None], options: Mapping[str, Any]
 ) -> Inputs:
     """`options` are further tables, and settings."""
-    further = {_KEYWORDS[name]: value for name, value in options.items() if name in _KEYWORDS}
+    further = [(_KEYWORDS[name], value) for name, value in options.items() if name in _KEYWORDS]
     settings = {name: value for name, value in options.items() if name not in _KEYWORDS}
-    frames = {**tables, **further}
-    grids = {s.name: to_grid(frame, s.name) for s, frame in frames.items() if frame is not None}
+    grids = {}
+    for spec, frame in (*tables.items(), *further):
+        if frame is None:
+            continue
+        if spec.name in grids:
+            raise refusal(spec.name, "Two arguments give this table.", "Keep one.")
+        grids[spec.name] = to_grid(frame, spec.name)
     inputs = inputs_from({SETTINGS.name: settings_grid(settings), **grids})
     if sources := inputs.find(SOURCES):
         check_table_names(sources, TABLES)
