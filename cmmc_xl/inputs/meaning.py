@@ -5,8 +5,8 @@ Where two readings are plausible and the user has not chosen, a cell gets a ques
 Rules: How cells are read
 - A number means what its cell shows, in the unit of its header. So 1 in the format `0"%"` is 1%,
   1.5 in `[h]:mm` is 36 hours, and 4.5 in `0.0"M"` under "($K)" is 4,500.
-- Units are converted, such as $M to $K or lb to kg. Currencies are not, nor hours and months. With
-  no unit in a header or in Settings, a title gives it.
+- Units are converted, such as $M to $K or lb to kg. Two currencies are a problem, as are hours and
+  months. With no unit in a header or in Settings, a title gives it.
 - A column has one decimal mark. With nothing to go by, "1,125" is 1125.
 - A formula that a script saved with no value, or with 0 in its place, is calculated.
 - Hidden and filtered rows count, and so do rows and columns that touch our Excel table.

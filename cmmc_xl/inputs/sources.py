@@ -13,7 +13,8 @@ Rules: Sources and questions
   `leave out`. Any other entry can be given a value, and `blank` empties it.
 - Name a row by its code or its name, or as `Subtotal, row 12`. An answer whose row has gone is a
   problem.
-- A refresh removes an empty sheet of ours in whose place `Sources` names your own table.
+- A refresh removes an empty sheet of ours in whose place `Sources` names your own table, unless
+  a formula reads it.
 """
 
 from collections.abc import Iterable
