@@ -11,9 +11,8 @@ Rules: Result sheets
   our cells or renamed our column, or if your entry or formula needs a row or a column that has
   gone.
 - Your formulas that read a changed result lose their saved value until Excel opens the file, so a
-  preview never shows an old number. An input that depends on a result is a problem.
-- A command sets a pivot table whose source it changes to refresh when the file is opened. After a
-  button, that needs Excel's own Refresh.
+  preview never shows an old number. Pivot tables need Excel's own Refresh. An input that depends on
+  a result is a problem.
 - The banner watches a checksum of each column that was read, its titles, and where each link
   points. It does not see formats, hidden rows, or a formula that is rewritten to give the same
   value.

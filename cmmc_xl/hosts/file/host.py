@@ -24,7 +24,6 @@ from cmmc_xl.hosts.file.contents import contents
 from cmmc_xl.hosts.file.graft import graft, spill_mark
 from cmmc_xl.hosts.file.markup import DamagedError, TooLargeError, is_true
 from cmmc_xl.hosts.file.package import Package
-from cmmc_xl.hosts.file.pivots import refresh_on_opening
 from cmmc_xl.hosts.file.repairs import repair
 from cmmc_xl.hosts.file.sheet import SheetPart
 from cmmc_xl.hosts.file.stale import Clearing, outdated
@@ -257,9 +256,7 @@ class FileHost:
         for sheet in self._editing.values():
             row_heights.fit_rows(book, sheet, wrapped)
             charts.update_caches(book, sheet)
-        precedents = Precedents(self)
-        stale = outdated(book, precedents, list(self._read))
-        refresh_on_opening(book, precedents, stale)
+        stale = outdated(book, Precedents(self), list(self._read))
         for sheet in book.sheets.values():
             pieces, changed = sheet.xml(), sheet.edited
             if areas := [area for area in stale if area.sheet == sheet.name]:

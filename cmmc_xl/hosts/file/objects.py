@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from cmmc_xl.cells.addresses import quoted
 from cmmc_xl.hosts.file.book import Book
 from cmmc_xl.hosts.file.markup import RELATIONSHIP_ID, unescape
 from cmmc_xl.hosts.file.package import Package
-from cmmc_xl.hosts.file.pivots import source_of
 from cmmc_xl.hosts.file.sheet import SheetPart
 
 _NOT_OBJECTS = ("table", "drawing", "printerSettings")
@@ -41,4 +41,5 @@ def _attached(package: Package, sheet: str) -> Iterator[str]:
                 yield from (formula.text or "" for formula in package.tree(link.part).iter("{*}f"))
     for pivot in package.links(sheet, "pivotTable"):
         for cache in package.links(pivot.part, "pivotCacheDefinition"):
-            yield source_of(package, cache.part)
+            for source in package.tree(cache.part).iter("{*}worksheetSource"):
+                yield source.get("name") or f"{quoted(source.get('sheet', ''))}!{source.get('ref')}"
