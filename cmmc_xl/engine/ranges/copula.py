@@ -27,6 +27,7 @@ from cmmc_xl.engine.sampling import generator
 Pairs: TypeAlias = Mapping[tuple[str, str], float]
 _FACTOR = ""
 """The name of the common factor."""
+_FEW = 24
 _BLOCK = 192
 _MOST_REMOVED = 2 * _BLOCK
 """Later rows lose their chance correlation with only so many. Among thousands, it averages out."""
@@ -100,8 +101,16 @@ def _whiten(scores: Floats) -> None:
         # Block Gram-Schmidt never holds the whole correlation matrix.
         for start in range(0, count, _BLOCK):
             done, block = scores[: min(start, _MOST_REMOVED)], scores[start : start + _BLOCK]
-            block -= (block @ done.T / trials) @ done
-            block[:] = np.linalg.inv(np.linalg.cholesky(block @ block.T / trials)) @ block
+            if len(done):
+                block -= (block @ done.T / trials) @ done
+            factor = np.linalg.cholesky(_product(block, block.T) / trials)
+            block[:] = _product(np.linalg.inv(factor), block)
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """For few rows, BLAS's threads would spin for far longer than the product takes."""
+    result: Floats = np.einsum("ij,jk", left, right) if len(left) <= _FEW else left @ right
+    return result
 
 
 def correlated_scores(
