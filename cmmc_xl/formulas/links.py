@@ -1,5 +1,6 @@
 """Small questions about a formula: which cells it points at, and which it adds up."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from cmmc_xl.cells.addresses import Area
@@ -13,6 +14,9 @@ _OF_A_RANGE = ("COUNT", "SUM", "SINGLE")
 _ROUNDING = ("ROUND", "ROUNDUP", "ROUNDDOWN")
 
 
+_LONGEST_CHAIN = 10
+
+
 def target(book: Workbook, cell: Area) -> Area | None:
     """What a cell's formula points at: =Inputs!C7, =Slope, or =COUNT(Model!C5:L5) for a row."""
     place = book.place(cell)
@@ -24,6 +28,15 @@ def target(book: Workbook, cell: Area) -> Area | None:
             tree = tree.arguments[0]
         return book.area_of(tree, place)
     return None
+
+
+def chain(book: Workbook, cell: Area | None) -> Iterator[Area]:
+    """One cell, and then each single cell that the one before is a bare link to."""
+    for _ in range(_LONGEST_CHAIN + 1):
+        if cell is None or cell != cell.cell():
+            return
+        yield cell
+        cell = target(book, cell)
 
 
 def resolve(book: Workbook, text: str, sheet: str = "") -> Area | None:

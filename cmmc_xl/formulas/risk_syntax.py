@@ -21,8 +21,8 @@ def _names(words: str) -> frozenset[str]:
 OUTPUT, COMPOUND = "RISKOUTPUT", "RISKCOMPOUND"
 MARKERS = _names("Output Collect")
 
-SIMTABLE = "RISKSIMTABLE"
 """Added to a formula, these are worth 0."""
+SIMTABLE = "RISKSIMTABLE"
 LABELS = _names(
     "Name Category Units Corrmat Seed Collect Fit Library IsDate IsDiscrete Convergence SixSigma"
 )

@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
+from cmmc_xl.analyses.core.money.index_layouts import Placed, placed_rows
 from cmmc_xl.analyses.core.money.periods import Period, periods, without_old_plans
 from cmmc_xl.cells.problems import Problems
 from cmmc_xl.cells.values import Cell
@@ -22,13 +22,7 @@ _COUNT = re.compile(r"(procurement )?(quantity|quantities|qty\.?|units)", re.I)
 _OPEN_ENDED = re.compile(r"cont(inuing|\.)?|tbd", re.I)
 
 
-class _Placed(NamedTuple):
-    cell: Cell
-    down: int
-    across: int
-
-
-_Line = Sequence[_Placed]
+_Line = Sequence[Placed]
 
 
 def as_long_budget(spec: TableSpec, grid: Grid) -> Unpivoted | None:
@@ -54,7 +48,7 @@ def as_long_budget(spec: TableSpec, grid: Grid) -> Unpivoted | None:
 
 def _laid_out(grid: Grid) -> tuple[_Line, Sequence[_Line], dict[int, Period]]:
     """The row or the column of years, those that follow it, and the years by their places."""
-    rows = [[_Placed(cell, r, c) for c, cell in enumerate(row)] for r, row in enumerate(grid.rows)]
+    rows = placed_rows(grid)
     columns = [list(column) for column in zip(*rows, strict=True)]
     across, down = _years_in(rows), _years_in(columns)
     lines, (top, dated) = (rows, across) if len(across[1]) >= len(down[1]) else (columns, down)
@@ -94,7 +88,7 @@ def _heads_a_total(cell: Cell) -> bool:
     return is_only_total_label(text) and not any(map(str.isdigit, text))
 
 
-def _rounding(grid: Grid, placed: _Placed) -> float:
+def _rounding(grid: Grid, placed: Placed) -> float:
     code = grid.number_formats[placed.down][placed.across]
     return as_shown.rounding(placed.cell, code, number_in(placed.cell))
 
@@ -139,6 +133,6 @@ def _rows(spec: TableSpec, header: _Line, line: _Line, dated: dict[int, Period])
             yield [year, line[place], label, part]
 
 
-def _under(column: Column, header: _Line, line: _Line) -> list[_Placed]:
+def _under(column: Column, header: _Line, line: _Line) -> list[Placed]:
     known = {header_key(name) for name in (column.header, *column.aliases)}
     return [line[n] for n, title in enumerate(header) if header_key(shown(title.cell)) in known]

@@ -26,7 +26,7 @@ _NO_PART_OF_A_NAME = re.compile(
 )
 
 
-class _Placed(NamedTuple):
+class Placed(NamedTuple):
     """A cell, and where it is in the grid."""
 
     cell: Cell
@@ -34,22 +34,26 @@ class _Placed(NamedTuple):
     across: int
 
 
+def placed_rows(grid: Grid) -> list[list[Placed]]:
+    return [[Placed(cell, r, c) for c, cell in enumerate(row)] for r, row in enumerate(grid.rows)]
+
+
 class _Figure(NamedTuple):
     appropriation: str
-    year: _Placed
+    year: Placed
     measure: str
-    placed: _Placed
+    placed: Placed
 
 
-_Column = Sequence[_Placed]
+_Column = Sequence[Placed]
 
 
 def as_long_table(spec: TableSpec, grid: Grid) -> Unpivoted | None:
     """The rows of Year, Raw, Weighted and Appropriation, or None if the grid needs no change."""
     if _is_long_already(spec, grid):
         return None
-    rows = [[_Placed(cell, r, c) for c, cell in enumerate(row)] for r, row in enumerate(grid.rows)]
-    found: dict[tuple[str, str, int], list[_Placed]] = {}
+    rows = placed_rows(grid)
+    found: dict[tuple[str, str, int], list[Placed]] = {}
     seen = Counter[tuple[str, str, str]]()
     figures = (figure for block in _stacked(rows) for figure in _figures_in(block))
     for name, year, measure, placed in figures:
@@ -78,7 +82,7 @@ def _stacked(rows: Sequence[_Column]) -> Iterator[Sequence[_Column]]:
     yield rows[start:]
 
 
-def _measures_in(cells: Iterable[_Placed]) -> list[str]:
+def _measures_in(cells: Iterable[Placed]) -> list[str]:
     texts = " ".join(shown(placed.cell) for placed in cells if _is_text(placed.cell))
     return [measure for measure, words in _MEASURES.items() if re.search(words, texts, re.I)]
 

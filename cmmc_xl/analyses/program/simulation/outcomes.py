@@ -26,7 +26,6 @@ from cmmc_xl.inputs.reader import Inputs, once
 from cmmc_xl.inputs.typed import key, quote
 from cmmc_xl.inputs.units import conversion
 
-_LONGEST_CHAIN = 10
 _OTHER_UNITS = (1, 1e3, 1e-3, 1e6, 1e-6, 1e9, 1e-9)
 
 
@@ -141,18 +140,13 @@ def _rows_by_cell(inputs: Inputs) -> dict[Area | None, str]:
 
 def _row_of(inputs: Inputs, output: Output) -> str | None:
     """The row or sum whose cell it is, or is a bare link to."""
-    cell: Area | None = output.area
     if output.is_total:
         return TOTAL
     if not inputs.has(WBS) or output.years or output.label:
         return None
-    for _ in range(_LONGEST_CHAIN):
-        if cell is None or cell != cell.cell():
-            break
-        if cell in _rows_by_cell(inputs):
-            return _rows_by_cell(inputs)[cell]
-        cell = links.target(workbook(inputs), cell)
-    return None
+    rows = _rows_by_cell(inputs)
+    linked = links.chain(workbook(inputs), output.area)
+    return next((rows[cell] for cell in linked if cell in rows), None)
 
 
 def _of_row(inputs: Inputs, output: Output, code: str) -> Outcome:

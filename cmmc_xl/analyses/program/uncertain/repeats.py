@@ -12,8 +12,6 @@ from cmmc_xl.cells.addresses import Area
 from cmmc_xl.formulas import links
 from cmmc_xl.inputs.reader import Inputs
 
-_LONGEST_CHAIN = 10
-
 
 def repeated_ranges(inputs: Inputs, cells: Mapping[str, tuple[Area, RangeRow]]) -> dict[str, str]:
     """By code, the rows whose range is that of the uncertain cell which they show, and its name.
@@ -49,13 +47,9 @@ def repeated_ranges(inputs: Inputs, cells: Mapping[str, tuple[Area, RangeRow]]) 
 
 def _input_shown(inputs: Inputs, cell: Area | None, names: Mapping[Area, str]) -> str | None:
     """The uncertain cell that this one is a bare link to."""
-    for _ in range(_LONGEST_CHAIN):
-        if cell is None or cell != cell.cell():
-            break
-        cell = links.target(workbook(inputs), cell)
-        if cell and cell in names:
-            return names[cell]
-    return None
+    book = workbook(inputs)
+    targets = (links.target(book, each) for each in links.chain(book, cell))
+    return next((names[each] for each in targets if each and each in names), None)
 
 
 def _are_alike(one: TypedRange | None, other: TypedRange | None) -> bool:
