@@ -28,7 +28,7 @@ def goal_seek(
             break
         # False position aims just inside. Every third try halves, which a step function needs.
         share = (-tolerance / 2 - tried(fits)) / (tried(over) - tried(fits))
-        value = fits + (0.5 if turn % 3 == 2 else share) * (over - fits)
+        value = fits + (0.5 if turn % 3 == 2 or math.isnan(share) else share) * (over - fits)
         if whole:
             value = min(max(round(value), min(fits, over) + 1), max(fits, over) - 1)
         if tried(value) <= 0:

@@ -28,3 +28,11 @@ def test_a_step_function_is_solved_at_its_step():
 def test_there_is_no_answer_below_a_fixed_cost_or_where_nothing_moves():
     assert goal_seek(lambda x: 5 + x, 10, 1e-6) is None
     assert goal_seek(lambda x: 5, 10, 1e-6) is None
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_the_answer_is_the_last_possible_value_that_fits(whole):
+    def excess(value):
+        return math.nan if 1040 < value < 1060 else value - 1050
+
+    assert goal_seek(excess, 1000, 1e-6, whole) == pytest.approx(1040, abs=0.02)
