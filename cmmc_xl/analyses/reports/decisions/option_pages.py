@@ -140,6 +140,7 @@ def best_option(inputs: Inputs) -> str:
     rows = [
         row for row, each in zip(rows, option_outcomes(inputs), strict=True) if not each.solution
     ]
+    solved = len(option_outcomes(inputs)) - len(rows)
     if len(rows) < 2:
         return ""
     best = min(rows[1:], key=lambda row: cast(float, row["Budget"]))
@@ -150,12 +151,12 @@ def best_option(inputs: Inputs) -> str:
     )
     if change >= 0:
         against = f"{size} more" if change else "the same"
-        return f"No option has a lower {summary.level} than the base: {name} is {against}."
-    opening = (
-        f"Of {len(rows) - 1} options, the lowest is {name}"
-        if rows[2:]
-        else f"The option {name} is lower"
-    )
+        none = "Apart from what is solved for, no option" if solved else "No option"
+        return f"{none} has a lower {summary.level} than the base: {name} is {against}."
+    opening = f"The option {name} is lower"
+    if rows[2:]:
+        which = " that are not solved for" if solved else ""
+        opening = f"Of {len(rows) - 1} options{which}, the lowest is {name}"
     cheaper = chance(cast(float, best["Chance cheaper"]))
     return (
         f"{opening}: its {summary.level} is {summary.words(budget)}, or {size} less than the base, "
@@ -169,7 +170,8 @@ def _lowest_present_value(inputs: Inputs) -> str:
     if len(values) < len(outcomes):
         return ""
     name, best = min(values.items(), key=lambda pair: pair[1].budget)
-    said = f"the {best.level} is {best.words(best.budget)}"
+    of_what = " of the cost to go" if base_of(inputs).spent else ""
+    said = f"the {best.level}{of_what} is {best.words(best.budget)}"
     if len(values) == 1:
         return f"As a present value at {inputs.setting(DISCOUNT_RATE)}, {said}."
     lowest = "the base" if name == BASE else quote(name)
