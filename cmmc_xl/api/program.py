@@ -107,7 +107,8 @@ class Rollup(Result):
             "budget": budget,
             "reserve": budget - total.point,
         }
-        figures["budget_without_systemic_risk"] = (total.plain or total).percentile(confidence)
+        plain = total.without_systemic_risk or total
+        figures["budget_without_systemic_risk"] = plain.percentile(confidence)
         figures["spent"] = total.spent
         if self._inputs.setting(FUNDED) is not None:
             figures["funded_percentile"] = cases.funded_chance(self._inputs, total)

@@ -16,6 +16,8 @@ _NEIGHBOURS = 0.1
 """The share of the trials, on each side of the budget, that its allocation looks at."""
 LOW_AND_HIGH = (0.1, 0.9)
 """The percentiles between which a driver is moved."""
+EXTREMES = (0.001, 0.999)
+"""The same for one whose P10 and P90 are equal."""
 SYSTEMIC_RISK = "Systemic risk"
 """The name and the key of that part and driver. Every other key is in lower case."""
 
@@ -89,7 +91,9 @@ class Estimate:
     is_judged: Callable[[], bool] = bool
     """It rests on typed ranges, and not on actuals or absolute limits, so systemic risk applies."""
     plain: "Estimate | None" = None
-    """The same without systemic risk, if it has any."""
+    """The same trials less what systemic risk adds to the costs, if it adds any."""
+    plain_rerun: "Callable[[], Estimate] | None" = None
+    """Runs it with no systemic risk at all, where a schedule that has some moves it."""
     exact: ClosedForm | None = None
     """For percentiles and chances, where they have a closed form."""
     spent: float = 0.0
@@ -114,6 +118,11 @@ class Estimate:
     def trials(self) -> Floats:
         """In step with its parts' and with those of the model's other estimates."""
         return self.joint() if self.joint else self.sample
+
+    @property
+    def without_systemic_risk(self) -> "Estimate | None":
+        """As Reference class none gives it. None if it has no systemic risk."""
+        return self.plain_rerun() if self.plain_rerun else self.plain
 
     @cached_property
     def ordered(self) -> Floats:
@@ -205,12 +214,15 @@ class Estimate:
         squares = np.array([(driver.high - driver.low) ** 2 for driver in drivers])
         return np.nan_to_num(ratio(squares, squares.sum()))
 
-    def as_driver(self, weight: float = 1) -> Driver:
-        """Its effect on a sum that moves by `weight` times as much as it does."""
+    def driver_ends(self) -> tuple[Floats, bool]:
+        """Its P10 and P90 or, for a risk rarer than one in ten, its extremes; and which."""
         ends = self.percentiles(LOW_AND_HIGH)
         is_rare = bool(ends[0] == ends[1])
-        if is_rare:
-            ends = self.percentiles([0.001, 0.999])
+        return (self.percentiles(EXTREMES) if is_rare else ends), is_rare
+
+    def as_driver(self, weight: float = 1) -> Driver:
+        """Its effect on a sum that moves by `weight` times as much as it does."""
+        ends, is_rare = self.driver_ends()
         low, high = ((ends - self.point) * weight).tolist()
         return Driver(self.name, low, high, self.sample, is_rare)
 

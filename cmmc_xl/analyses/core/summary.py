@@ -128,7 +128,7 @@ class Summary:
 
     @property
     def _without_systemic_risk(self) -> str:
-        plain = self.estimate.plain
+        plain = self.estimate.without_systemic_risk
         if plain is None:
             return ""
         if plain.is_certain:

@@ -1,7 +1,7 @@
 """The WBS that lies behind the setting Total cell."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -196,7 +196,7 @@ def wbs_behind(inputs: Inputs, total: Area) -> Grid:
     root = follow(known.adding, known.reach, known.book.place(total))
     if not root.children:
         if grid := typed_totals.table_of(known.captions, root.place, _unit(inputs, root)):
-            return grid
+            return replace(grid, title=prices_of(known.captions, root))
         raise refusal(total, "This cell adds up no line items.", HOW_TO_NAME)
     if (count := len(root.leaves())) > MAX_ROWS:
         cause = f"This total has {count:,} line items, and the limit is {MAX_ROWS:,}."

@@ -22,14 +22,21 @@ def unit_of(inputs: Inputs, captions: Captions, total: CostItem, by_format: bool
         if unit := next(
             filter(_is_currency, (text.strip("() "), split_unit(text)[1], *phrases)), None
         ):
-            is_overruled = prices_in(unit) not in (
-                "",
-                prices_of(captions, total) or prices_in(unit),
-            )
-            return " ".join((without_prices(unit) if is_overruled else unit).split())
+            return " ".join(_bare(unit, prices_of(captions, total)).split())
     assert inputs.host
     [[code]] = inputs.host.number_formats(area_of(total.place))
     return currency_sign(code) if by_format else ""
+
+
+def _bare(unit: str, prices: str) -> str:
+    """`prices` go with the table, so the unit keeps only a mark of then-year money."""
+    own = prices_in(unit)
+    if not (own and prices):
+        return unit
+    bare = without_prices(unit)
+    if own == prices == THEN_YEAR:
+        return f"{THEN_YEAR}{bare}" if "," in unit and bare != unit else unit
+    return bare
 
 
 def _is_currency(text: str) -> bool:

@@ -1,9 +1,11 @@
 """The funding line against the need. Money carries forward, so running totals are tested."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from cmmc_xl.analyses.core.money.measure import Measure
 from cmmc_xl.analyses.core.phrases import chance, listing
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.core.summary import Summary
@@ -188,12 +190,21 @@ def sentence(inputs: Inputs) -> str:
     if not breaks:
         said += f"{at}no year is short." if at else "No year of the funding line is short."
     else:
-        place, gap = min(breaks, key=lambda each: each[0])
-        whose = "" if gap.name == ALL else f"{gap.name} in "
-        lack = total.measure.words(float(gap.running_shortfall[place]))
+        first = min(place for place, _ in breaks)
+        lacks = {gap.name: float(gap.running_shortfall[first]) for p, gap in breaks if p == first}
         opening = f"{at}the first" if at else "The first"
-        said += f"{opening} to fall short is {whose}FY{found.years[place]}, by {lack}."
+        said += f"{opening} to fall short {_short(lacks, found.years[first], total.measure)}."
     return said + after
+
+
+def _short(lacks: Mapping[str, float], year: int, measure: Measure) -> str:
+    """The largest shortfall is named first."""
+    names = sorted(lacks, key=lambda name: -lacks[name])
+    if len(names) == 1:
+        whose = "" if names == [ALL] else f"{names[0]} in "
+        return f"is {whose}FY{year}, by {measure.words(lacks[names[0]])}"
+    each = [f"{name} by {measure.words(lacks[name])}" for name in names]
+    return f"are {listing(each, len(each))}, in FY{year}"
 
 
 def cautions(inputs: Inputs) -> list[str]:

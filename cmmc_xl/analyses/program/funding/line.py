@@ -22,6 +22,7 @@ from cmmc_xl.analyses.core.money.measure import Measure
 from cmmc_xl.analyses.core.money.prices import measure_of, prices_of_table
 from cmmc_xl.analyses.core.money.stated import THEN_YEAR, prices_in
 from cmmc_xl.analyses.core.phrases import listing
+from cmmc_xl.analyses.models.learning.model import item_names, read_items
 from cmmc_xl.analyses.program.budget_layouts import check_line_totals, is_total_of
 from cmmc_xl.analyses.program.rollup.running import points
 from cmmc_xl.analyses.program.rollup.years.factors import has_then_year, read_funding
@@ -36,6 +37,7 @@ from cmmc_xl.analyses.program.schema import (
     TO_COMPLETE,
 )
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
+from cmmc_xl.analyses.program.wbs.taken import taken_estimates
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.inputs.answers import LEAVE_OUT
 from cmmc_xl.inputs.grid import split_unit
@@ -114,8 +116,30 @@ def read_line(inputs: Inputs) -> FundingLine:
         check_line_totals(typed_grid, used, records.problems)
     if rows is not totals:
         _check_totals(records, totals, rows, years, amounts)
+    has_the_past = is_cumulative or PRIOR_YEARS in periods
+    funded_years = [year for own in found.values() for year, funds in own.items() if funds]
+    if funded_years:
+        _check_bought_lots(inputs, 0 if has_the_past else min(funded_years))
     inputs.problems.raise_any()
-    return FundingLine(found, measure, is_cumulative or PRIOR_YEARS in periods)
+    return FundingLine(found, measure, has_the_past)
+
+
+def _check_bought_lots(inputs: Inputs, first_funded: int) -> None:
+    """Unless they count as spent, the money that paid for them would seem to be spare."""
+    if inputs.today is not inputs:
+        return  # A baseline runs as it was kept.
+    for row in read_wbs(inputs).rows.values():
+        name = key(row.source or "")
+        if not name or name not in item_names(inputs) or taken_estimates(inputs)[name].spent:
+            continue
+        item = read_items(inputs)[name]
+        if (last := item.years[item.bought].max(initial=-1)) >= first_funded:
+            cause = (
+                f"{quote(item.name)} has a lot that was bought in FY{last}, for which the funding "
+                "line has money, but no year is closed."
+            )
+            remedy = "Give Actuals through in Settings, or start the funding line after that year."
+            inputs.problems.add(row.where, cause, remedy)
 
 
 def _years(records: Records, periods: Sequence[int | str]) -> list[int]:

@@ -79,6 +79,11 @@ def under_absolute_bounds(inputs: Inputs) -> Estimate | None:
     return _total(inputs, _absolute(inputs))
 
 
+def what_goes(as_read: Estimate, absolute: Estimate) -> str:
+    """Words to follow "absolute limits", where those take systemic risk away too."""
+    return ", and so with no systemic risk" if as_read.plain and not absolute.plain else ""
+
+
 def bounds_table(inputs: Inputs) -> Table:
     """The total with Min and Max as they were read, and as absolute limits."""
     as_read, absolute = total_of(inputs), under_absolute_bounds(inputs)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.core.summary import Summary
 from cmmc_xl.analyses.models.learning.model import item_names, read_items
@@ -15,7 +14,6 @@ from cmmc_xl.analyses.program.rollup.coverage import likely_points
 from cmmc_xl.analyses.program.rollup.results import total_of
 from cmmc_xl.analyses.program.rollup.running import read_program
 from cmmc_xl.analyses.program.rollup.systemic import is_wanted, systemic_risk
-from cmmc_xl.analyses.program.schema import FUNDING_LINE
 from cmmc_xl.analyses.program.wbs.closed import closed_through
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.analyses.program.wbs.taken import taken_estimates
@@ -23,8 +21,8 @@ from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.pages.page import Field, Table
 
-_HELD = "On 239 finished projects, such 80% ranges held about 80% of the actual totals."
-_HELD_BARE = "On 239 finished projects, such 80% ranges held 78% of the totals, and the P80 73%."
+_HELD = "such 80% ranges held about 80% of the actual totals."
+_HELD_BARE = "such 80% ranges held 78% of the totals, and the P80 73%."
 _HELD_WITHOUT = (
     "Typed ranges with no systemic risk held only about half of finished projects' totals."
 )
@@ -36,7 +34,8 @@ def bounds_sentences(inputs: Inputs) -> list[str]:
         summary = Summary(total_of(inputs), inputs.setting(CONFIDENCE))
         budget = summary.words(absolute.percentile(summary.confidence))
         budget += summary.estimate.measure.in_prices
-        sentences.append(f"As absolute limits, they give a plain budget of {budget}.")
+        also = cases.what_goes(summary.estimate, absolute)
+        sentences.append(f"As absolute limits{also}, they give a budget of {budget}.")
     return [sentence for sentence in sentences if sentence]
 
 
@@ -57,14 +56,14 @@ def cautions(inputs: Inputs) -> list[str]:
                 f"strayed from estimates in {outside.sources(inputs)}."
             )
         found.append(f"{said} Give the rows ranges, {how}.")
-    found += _about_sources(inputs)
+    found += _about_lots(inputs)
     if read_record(inputs) and is_wanted(inputs) and not systemic_risk(inputs):
         found.append(f"Past estimates do not move this total. {systemic_sentence(inputs)}")
     return found
 
 
-def _about_sources(inputs: Inputs) -> Iterator[str]:
-    """Where what rows take through From does not fit a program under way."""
+def _about_lots(inputs: Inputs) -> Iterator[str]:
+    """Where a learning curve that a row takes does not fit a program under way."""
     taken, through = taken_estimates(inputs), closed_through(inputs)
     for name in sorted(taken.keys() & item_names(inputs)):
         item = read_items(inputs)[name]
@@ -73,14 +72,6 @@ def _about_sources(inputs: Inputs) -> Iterator[str]:
                 f"{item.name} has a lot with no Actual in a closed year. It counts as still to "
                 "come, and falls in the first open year."
             )
-        if len(item.bought) and inputs.has(FUNDING_LINE) and not taken[name].spent:
-            yield (
-                f"The lots of {item.name} that were bought are not held against the funding line. "
-                "Give Actuals through, and they count as spent."
-            )
-    for whole in (each for each in taken.values() if each.spent and len(taken) > 1):
-        if twice := [part.label for part in whole.parts() if part.key in taken]:
-            yield f"{listing(twice, 3)} is counted twice, as another row takes all of {whole.name}."
 
 
 def evidence(inputs: Inputs) -> list[str]:
@@ -93,13 +84,19 @@ def _track_record(inputs: Inputs) -> str:
     systemic = systemic_risk(inputs)
     is_covered = systemic is not None and 2 * systemic.covered >= likely_points(inputs)[TOTAL]
     if not read_program(inputs).varying:
-        return _HELD_BARE if is_covered and not read_record(inputs) else ""
+        return _as_tested(inputs, _HELD_BARE) if is_covered and not read_record(inputs) else ""
     if is_covered:
-        return _HELD
+        return _as_tested(inputs, _HELD)
     is_plain = systemic is None or any(
         t.varies and t.bounds.are_absolute for t in cases.typed_ranges(inputs)
     )
     return _HELD_WITHOUT if is_plain and cases.how_ranges_were_read(inputs) else ""
+
+
+def _as_tested(inputs: Inputs, held: str) -> str:
+    if inputs.setting(REFERENCE_CLASS) in (None, ALL):
+        return f"On 239 finished projects, {held}"
+    return f"This class has no test of its own, but with no class, on 239 projects, {held}"
 
 
 def systemic_sentence(inputs: Inputs) -> str:
@@ -108,6 +105,8 @@ def systemic_sentence(inputs: Inputs) -> str:
     if systemic is None:
         if inputs.setting(REFERENCE_CLASS) == NONE:
             return "There is no systemic risk, as Reference class is none."
+        if total.plain_rerun:
+            return "The only systemic risk is the schedule's, in the costs that grow with it."
         if not is_wanted(inputs):
             return "For a range from public projects, set Reference class to all."
         return (
@@ -136,8 +135,8 @@ def systemic_table(inputs: Inputs) -> Table:
         Field("Budget without", help="The total's percentile at Confidence, with none."),
     ]
     total, rows = total_of(inputs), []
-    if (systemic := systemic_risk(inputs)) and total.plain:
+    if (systemic := systemic_risk(inputs)) and (plain := total.without_systemic_risk):
         basis = [inputs.setting(REFERENCE_CLASS) or ALL, len(read_record(inputs)), systemic.covered]
         factors = systemic.factor.percentiles([0.1, 0.5, 0.9]).tolist()
-        rows.append([*basis, *factors, total.plain.percentile(inputs.setting(CONFIDENCE))])
+        rows.append([*basis, *factors, plain.percentile(inputs.setting(CONFIDENCE))])
     return Table.by_rows("SystemicRisk", fields, rows)

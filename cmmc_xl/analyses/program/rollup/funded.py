@@ -4,6 +4,7 @@ from cmmc_xl.analyses.core.money import prices, stated
 from cmmc_xl.analyses.core.money.funded import FUNDED
 from cmmc_xl.analyses.core.money.indices import read_inflation
 from cmmc_xl.analyses.core.money.measure import Measure
+from cmmc_xl.analyses.core.money.schema import BASE_YEAR
 from cmmc_xl.analyses.program.rollup.running import points
 from cmmc_xl.analyses.program.rollup.years.factors import has_then_year
 from cmmc_xl.cells.problems import refusal
@@ -34,7 +35,8 @@ def funded(inputs: Inputs, total: Measure) -> float | None:
         raise refusal(inputs.where(FUNDED), cause, "Give Cost unit in Settings.")
     try:
         value: float = given.value
-        if own.price_year and total.price_year and prices.has_inflation(inputs):
+        can_inflate = inputs.setting(BASE_YEAR) and prices.has_inflation(inputs)
+        if own.price_year and total.price_year and can_inflate:
             years = Prices(own.price_year), Prices(total.price_year)
             appropriation = prices.appropriation_or_default(inputs, None)
             value *= read_inflation(inputs).factor(*years, appropriation)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from cmmc_xl.analyses.core.estimate import SYSTEMIC_RISK, Estimate
-from cmmc_xl.analyses.core.money.prices import measure_of
+from cmmc_xl.analyses.core.money.measure import Measure
+from cmmc_xl.analyses.core.money.prices import measure_of, prices_of_table
 from cmmc_xl.analyses.core.ranges.schema import LIKELY
 from cmmc_xl.analyses.core.settings import (
     CONFIDENCE,
@@ -17,7 +18,7 @@ from cmmc_xl.analyses.core.settings import (
 )
 from cmmc_xl.analyses.program.rollup.funded import funded, has_two_readings
 from cmmc_xl.analyses.program.rollup.running import points, read_program, rolled_up
-from cmmc_xl.analyses.program.rollup.systemic import plain_trials, systemic_risk
+from cmmc_xl.analyses.program.rollup.systemic import plain_rerun, plain_trials, systemic_risk
 from cmmc_xl.analyses.program.schema import amount_column
 from cmmc_xl.analyses.program.wbs.closed import as_of
 from cmmc_xl.analyses.program.wbs.growing import growing_rows
@@ -29,6 +30,7 @@ from cmmc_xl.engine.ranges.distributions import Mixture, ThreePoint
 from cmmc_xl.engine.rollup.simulate import Element
 from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs, once
+from cmmc_xl.inputs.units import has_prices
 from cmmc_xl.pages.page import Field, Table
 
 TOTAL_NAME = "Total"
@@ -37,7 +39,7 @@ NOTE = Field("Note", "wrap", 40)
 
 @once
 def total_of(inputs: Inputs) -> Estimate:
-    measure = measure_of(inputs, read_wbs(inputs).unit)
+    measure = _measure(inputs)
     plain = Estimate(
         TOTAL_NAME,
         plain_trials(inputs),
@@ -51,10 +53,21 @@ def total_of(inputs: Inputs) -> Estimate:
         opening="the total is",
         method="The WBS",
     )
+    total = replace(plain, plain_rerun=plain_rerun(inputs, growing_rows(inputs), total_of))
     if systemic := systemic_risk(inputs):
         trials = plain.sample + systemic.trials
-        return replace(plain, sample=trials, method="The WBS, with systemic risk", plain=plain)
-    return plain
+        return replace(total, sample=trials, method="The WBS, with systemic risk", plain=plain)
+    return total
+
+
+def _measure(inputs: Inputs) -> Measure:
+    """With no Base year, a total that was followed is in the constant prices that it names."""
+    wbs = read_wbs(inputs)
+    measure = measure_of(inputs, wbs.unit)
+    if measure.prices or not (wbs.records.grid.is_found and has_prices(wbs.unit)):
+        return measure
+    titled = Measure.of(wbs.unit, prices_of_table(wbs.records))
+    return titled if titled.price_year else measure
 
 
 def trials_by_line(inputs: Inputs) -> dict[str, Floats]:

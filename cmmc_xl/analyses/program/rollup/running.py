@@ -23,7 +23,7 @@ from cmmc_xl.analyses.program.schema import POINT
 from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.program.wbs.price_factors import PriceFactors, price_factors
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
-from cmmc_xl.analyses.program.wbs.taken import unit_factors
+from cmmc_xl.analyses.program.wbs.taken import taken_estimates, unit_factors
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.engine.ranges.copula import Impossible
@@ -31,6 +31,7 @@ from cmmc_xl.engine.rollup.results import TreeTrials
 from cmmc_xl.engine.rollup.simulate import Program, roll_up, weighted_sums
 from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs, once
+from cmmc_xl.inputs.typed import key, quote
 
 if TYPE_CHECKING:
     from cmmc_xl.analyses.program.rollup.joined import Joined
@@ -44,8 +45,26 @@ def converted_rows(inputs: Inputs) -> dict[str, RangeRow]:
     wbs, factors = read_wbs(inputs), dict(unit_factors(inputs))
     for code, own in price_factors(inputs).items():
         factors[code] = factors.get(code, 1.0) * own.to_go
+    if inputs.today is inputs:  # A baseline runs as it was kept.
+        _check_taken_once(inputs)
     inputs.problems.raise_any()
     return {code: replace(r, rate=r.rate * factors.get(code, 1.0)) for code, r in wbs.rows.items()}
+
+
+def _check_taken_once(inputs: Inputs) -> None:
+    """A risk, or a row with a Rate of its own, is a share of what it takes and no second copy."""
+    taken = taken_estimates(inputs)
+    rows = [row for row in read_wbs(inputs).rows.values() if row.source and row.probability == 1]
+    for whole in rows if len(taken) > 1 else ():
+        estimate = taken[key(whole.source or "")]
+        within = {part.key for part in estimate.parts()} if estimate.spent else set()
+        for part in rows:
+            if key(part.source or "") in within and part.rate == whole.rate:
+                cause = (
+                    f"{quote(part.source)} would count twice, as {whole.where} takes all of "
+                    f"{quote(estimate.name)}."
+                )
+                inputs.problems.add(part.where, cause, "Take either the whole or its elements.")
 
 
 @once

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH, Driver, Estimate
+from cmmc_xl.analyses.core.estimate import EXTREMES, LOW_AND_HIGH, Driver, Estimate
 from cmmc_xl.analyses.core.settings import TRIALS
 from cmmc_xl.analyses.program.rollup.running import joined, read_program, rolled_up
 from cmmc_xl.analyses.program.rollup.through import Reworked
@@ -48,13 +48,6 @@ def swings(inputs: Inputs) -> list[Swing]:
     return [*_of_rows(inputs), *_of_cells(inputs)]
 
 
-def _ends(values: Floats) -> tuple[Floats, bool]:
-    """A risk rarer than one in ten is zero at its P90, so it is taken at its extremes."""
-    ends = Estimate("", values).percentiles(LOW_AND_HIGH)
-    is_rare = bool(ends[0] == ends[1])
-    return (Estimate("", values).percentiles([0.001, 0.999]) if is_rare else ends), is_rare
-
-
 def _of_rows(inputs: Inputs) -> Iterator[Swing]:
     whole, wbs, trials = joined(inputs), read_wbs(inputs), rolled_up(inputs)
     assert whole
@@ -67,9 +60,9 @@ def _of_rows(inputs: Inputs) -> Iterator[Swing]:
                 own = np.divide(
                     own, trials.to_go(element.of), out=np.zeros(len(own)), where=own != 0
                 )
-            yield Swing(
-                code, wbs.label(code), True, link.area if link else None, None, *_ends(values), own
-            )
+            ends, is_rare = Estimate("", values).driver_ends()
+            cell = link.area if link else None
+            yield Swing(code, wbs.label(code), True, cell, None, ends, is_rare, own)
 
 
 def _of_cells(inputs: Inputs) -> Iterator[Swing]:
@@ -79,7 +72,7 @@ def _of_cells(inputs: Inputs) -> Iterator[Swing]:
             drawn = simulated(inputs).inputs[name]
             like = simulation.cells[name].saved if name in simulation.cells else None
             known = drawn[np.isfinite(drawn)]
-            ends, is_rare = _ends(known if len(known) else np.zeros(1))
+            ends, is_rare = Estimate("", known if len(known) else np.zeros(1)).driver_ends()
             yield Swing(name, given.name, False, given.cell, like, ends, is_rare, drawn)
 
 
@@ -114,7 +107,7 @@ def _tried(inputs: Inputs, start: int) -> Reworked:
             rows[swing.key] = rows[swing.key].copy()
             rows[swing.key][place] = swing.ends
         elif swing.key in read_simulation(inputs).calls:
-            draws.cells[swing.key][place] = [0.001, 0.999] if swing.is_rare else LOW_AND_HIGH
+            draws.cells[swing.key][place] = EXTREMES if swing.is_rare else LOW_AND_HIGH
         else:
             draws.cells[swing.key][place] = swing.ends
     worked = whole.formulas.run(replace(draws, rows=rows), errors_as_nan=True)

@@ -1,13 +1,14 @@
 """Systemic risk: what moves a whole estimate, beyond the ranges and the risks that were typed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from cmmc_xl.analyses.core.estimate import LOW_AND_HIGH, SYSTEMIC_RISK, Driver, Estimate, Part
+from cmmc_xl.analyses.core.rerun import Overrides, rerun
 from cmmc_xl.analyses.core.settings import SEED, TRIALS
 from cmmc_xl.analyses.program.outside.model import growth_of, read_record
 from cmmc_xl.analyses.program.outside.schema import NONE, REFERENCE_CLASS
@@ -86,6 +87,24 @@ def systemic_risk(inputs: Inputs) -> SystemicRisk | None:
     trials = (sums.covered + moved) * factors - sums.covered
     point = _point(inputs, coverage(inputs).covered)
     return SystemicRisk(point, Estimate(SYSTEMIC_RISK, by * factors, 1.0), trials, moved * factors)
+
+
+def plain_rerun(
+    inputs: Inputs, tied_rows: Collection[str], estimate: Callable[[Inputs], Estimate]
+) -> Callable[[], Estimate] | None:
+    """For an estimate that the schedule moves through these rows. None if it needs no rerun."""
+    if not tied_rows:
+        return None
+    from cmmc_xl.analyses.program.rollup.time.trials import read_uncertainty
+
+    def run() -> Estimate:
+        # Not `once`, as a rerun under other assumptions would take over these inputs.
+        if plain_rerun not in inputs.derived:
+            inputs.derived[plain_rerun] = rerun(inputs, Overrides(settings={REFERENCE_CLASS: NONE}))
+        found = estimate(inputs.derived[plain_rerun])
+        return found.plain or found  # An option holds `is_wanted`.
+
+    return run if read_uncertainty(inputs).covered else None
 
 
 def multiplier(inputs: Inputs, code: str) -> Floats | float:

@@ -15,6 +15,7 @@ from cmmc_xl.analyses.core.subjects import Subject
 from cmmc_xl.analyses.core.summary import Summary, summary_of
 from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.outside.schema import NONE, REFERENCE_CLASS
+from cmmc_xl.analyses.program.rollup.cases import what_goes
 from cmmc_xl.analyses.program.rollup.systemic import systemic_risk
 from cmmc_xl.analyses.program.schema import WBS
 from cmmc_xl.analyses.program.simulation.outcomes import outcome
@@ -68,7 +69,8 @@ def bounds_finding(inputs: Inputs) -> str:
         with suppress(InputError):
             absolute = evaluate(inputs, Subject(MODEL, simulation.focus), overrides)
             budget = focus.words(absolute.percentile(focus.confidence))
-            words += f" Under absolute bounds, {focus.level} would be {budget}."
+            also = what_goes(focus.estimate, absolute)
+            words += f" Under absolute bounds{also}, {focus.level} would be {budget}."
     return words
 
 

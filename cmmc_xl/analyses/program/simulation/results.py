@@ -3,11 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from cmmc_xl.analyses.core.estimate import Estimate, Part
 from cmmc_xl.analyses.core.money.measure import Measure
+from cmmc_xl.analyses.core.money.prices import check_budget_prices
+from cmmc_xl.analyses.core.money.stated import prices_in, prices_in_title
 from cmmc_xl.analyses.core.settings import (
     CONFIDENCE,
     PERCENTILE_HEADER,
@@ -15,13 +18,23 @@ from cmmc_xl.analyses.core.settings import (
     percentile_field,
 )
 from cmmc_xl.analyses.core.summary import Summary
-from cmmc_xl.analyses.program.rollup.systemic import plain_trials
+from cmmc_xl.analyses.program.marks.marked import Output
+from cmmc_xl.analyses.program.marks.schema import BUDGET, OUTPUTS
+from cmmc_xl.analyses.program.rollup.systemic import plain_rerun, plain_trials
 from cmmc_xl.analyses.program.simulation.drivers import INTERACTIONS, tried_on, years_and_rest
-from cmmc_xl.analyses.program.simulation.outcomes import measure_like, outcome, systemic_risk_in
+from cmmc_xl.analyses.program.simulation.outcomes import (
+    Outcome,
+    measure_like,
+    outcome,
+    systemic_risk_in,
+)
 from cmmc_xl.analyses.program.uncertain.model import read_simulation
 from cmmc_xl.analyses.program.uncertain.shown import HOW_DRAWN, how_drawn
+from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.cells.values import Value
+from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs, once
+from cmmc_xl.inputs.units import conversion, has_prices
 from cmmc_xl.pages.page import Field, Table
 
 DATE, PERCENT = "date", "percent"
@@ -40,14 +53,31 @@ def outcome_of(inputs: Inputs, name: str) -> Estimate:
         found.trials,
         found.point,
         found.measure,
-        limit=output.budget,
+        limit=_budget(inputs, output, found),
         limit_name="deadline" if output.is_date else "budget",
         method=f"The formulas behind {output.area}",
     )
+    if found.code == TOTAL:
+        again = plain_rerun(inputs, growing_rows(inputs), partial(outcome_of, name=name))
+        estimate = replace(estimate, plain_rerun=again)
     if systemic_risk_in(inputs, name):
-        plain = replace(estimate, sample=found.factor * plain_trials(inputs))
+        plain = replace(estimate, sample=found.factor * plain_trials(inputs), plain_rerun=None)
         return replace(estimate, plain=plain)
     return estimate
+
+
+def _budget(inputs: Inputs, output: Output, found: Outcome) -> float | None:
+    """In the output's unit. Raises `InputError` if its header names other prices."""
+    if output.budget is None or found.measure.kind != "amount":
+        return output.budget
+    records = inputs.table(OUTPUTS)
+    stated, unit = records.stated_unit(BUDGET), found.measure.unit
+    # Only a figure that does not come from the roll-up stays in the prices of its own cells.
+    own = "" if found.code else prices_in(unit) or prices_in_title(output.name)
+    if has_prices(unit) and prices_in(stated) != own:
+        check_budget_prices(inputs, records, BUDGET)
+        inputs.problems.raise_any()
+    return output.budget * (conversion(stated, unit) or 1.0)
 
 
 def outcomes(inputs: Inputs) -> Iterator[Estimate]:
@@ -58,11 +88,10 @@ def outcomes(inputs: Inputs) -> Iterator[Estimate]:
 def outcomes_table(inputs: Inputs) -> Table:
     wanted = inputs.setting(PERCENTILES)
     rows = []
-    for output, estimate in zip(
-        read_simulation(inputs).outputs.values(), outcomes(inputs), strict=True
-    ):
-        within = None if output.budget is None else estimate.chance(output.budget)
-        figures = [estimate.point, estimate.mean, estimate.cv, output.budget, within]
+    for name, output in read_simulation(inputs).outputs.items():
+        estimate = outcome_of(inputs, name)
+        within = None if estimate.limit is None else estimate.chance(estimate.limit)
+        figures = [estimate.point, estimate.mean, estimate.cv, estimate.limit, within]
         names = [output.name, str(output.area), unit_of(estimate.measure) or None]
         rows.append([*names, *figures, *estimate.percentiles(wanted).tolist()])
     point = "With each input at its most likely value or its model's median, and no risks."

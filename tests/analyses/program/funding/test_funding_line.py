@@ -100,7 +100,7 @@ def test_a_budget_is_read_as_it_is_laid_out(tmp_path, layout):
     results = Results(book(tmp_path, LAYOUTS[layout], **{"Base year": 2025, "Inflation": "10%"}))
     assert [r["Funded"] for r in results.json["FundingGap"]] == pytest.approx([190, 125, 88])
     assert [r["Funding line"] for r in results.table("FundingStack")] == pytest.approx([190, 213])
-    assert "first to fall short is RDT&E in FY2026, by $63" in results.text("appropriations")
+    assert "are RDT&E by $63M and O&M by $11M, in FY2026" in results.text("appropriations")
     assert not results.cautions
 
 

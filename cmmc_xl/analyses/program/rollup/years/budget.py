@@ -11,6 +11,7 @@ from cmmc_xl.analyses.core.phrases import chance
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.program.rollup.funded import funded, has_two_readings
 from cmmc_xl.analyses.program.rollup.results import total_of
+from cmmc_xl.analyses.program.rollup.systemic import plain_rerun
 from cmmc_xl.analyses.program.rollup.years.factors import has_then_year, read_funding
 from cmmc_xl.analyses.program.rollup.years.phasing import phasing_of
 from cmmc_xl.analyses.program.rollup.years.spreading import (
@@ -19,6 +20,7 @@ from cmmc_xl.analyses.program.rollup.years.spreading import (
     systemic_grid,
     trials_of,
 )
+from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.engine.arrays import Flags, Floats
 from cmmc_xl.inputs.reader import Inputs, once
 
@@ -48,11 +50,13 @@ def budget_of(inputs: Inputs) -> Estimate:
         limit=funded(inputs, measure),
         limit_note=_other_reading(inputs),
         method="The WBS, spread over its years and inflated",
+        plain_rerun=None,
     )
+    budget = replace(plain, plain_rerun=plain_rerun(inputs, slipping_rows(inputs), budget_of))
     if (systemic := systemic_grid(inputs)) is None:
-        return plain
+        return budget
     added = (own @ systemic.of(kind) for kind, own in enumerate(factors))
-    return replace(plain, sample=sum(added, trials), plain=plain)
+    return replace(budget, sample=sum(added, trials), plain=plain)
 
 
 def _other_reading(inputs: Inputs) -> str:
