@@ -18,7 +18,7 @@ from benchmarks import invented
 from benchmarks.invented import Frames, rng
 from benchmarks.organisations import organisation
 from benchmarks.timing import cmmc
-from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS, MAX_OPTIONS
+from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS, MAX_MITIGATIONS_RERUN, MAX_OPTIONS
 from cmmc_xl.analyses.models.cer.schema import MAX_DRIVERS, MAX_PROGRAMS
 from cmmc_xl.analyses.models.cmmc.schema import MAX_PROJECTS
 from cmmc_xl.analyses.panel.sending import MAX_QUESTIONS
@@ -85,8 +85,8 @@ def most_options() -> Frames:
     return invented.with_options(frames, invented.changes_of_rows(frames["WBS"], MAX_OPTIONS))
 
 
-def most_mitigations(frames: Frames) -> Frames:
-    return invented.with_mitigations(invented.with_risks(frames, MAX_MITIGATIONS))
+def mitigated(frames: Frames, count: int) -> Frames:
+    return invented.with_mitigations(invented.with_risks(frames, count))
 
 
 def trials(count: int) -> Frames:
@@ -100,7 +100,7 @@ CASES = {
     "WBS, with Changes": Case(largest_wbs, revised=True),
     "WBS, with subtotals, risks and Changes": Case(lambda: invented.hierarchy(83, 1), revised=True),
     "WBS, with 300 rows all paired": Case(full_matrix),
-    "WBS, exported": Case(largest_wbs, "export model.xlsx trials.csv"),
+    "Export of 1,500 rows": Case(lambda: invented.wbs(49, 1), "export model.xlsx trials.csv"),
     "WBS at the most trials": Case(lambda: invented.wbs(6, 1) | trials(MAX_TRIALS)),
     "2,000 past and 2,000 new projects": Case(lambda: cmmc_model(MAX_PROJECTS, MAX_PROJECTS, 20)),
     "2,000 past projects of small whole numbers": Case(small_whole_numbers),
@@ -117,9 +117,9 @@ CASES = {
     "WBS, with narrowing": Case(largest_wbs, f"{REFRESH} --add narrowing"),
     "WBS, as a deck": Case(largest_wbs, "deck model.xlsx new.pptx"),
     "50 options": Case(most_options),
-    "500 mitigations": Case(lambda: most_mitigations(invented.funding(1, 1))),
-    "500 mitigations of delays": Case(
-        lambda: invented.with_delays(most_mitigations(invented.schedule(1, 1)))
+    "500 mitigations": Case(lambda: mitigated(invented.funding(1, 1), MAX_MITIGATIONS)),
+    "50 mitigations of delays": Case(
+        lambda: invented.with_delays(mitigated(invented.schedule(1, 1), MAX_MITIGATIONS_RERUN))
     ),
     "Schedule of 10,000 tasks": Case(lambda: invented.schedule(MAX_TASKS // 100, 1)),
     "Earned value of 200 elements": Case(lambda: invented.earned(40, 1)),

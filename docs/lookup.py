@@ -36,6 +36,8 @@ Years that a trial of a schedule runs | {engine.schedule.calendars:MOST_YEARS}
 Bytes in a schedule's file | {.program.schedule.files.saved:MAX_BYTES}
 Options | {.core.choices:MAX_OPTIONS}
 Mitigations | {.core.choices:MAX_MITIGATIONS}
+Mitigations, where delays or formulas join their savings | {.core.choices:MAX_MITIGATIONS_RERUN}
+Estimates × trials, in an export | {.reports.export:MAX_EXPORTED}
 Experts | {.core.experts.schema:MAX_EXPERTS}
 Questions on all the forms | {.panel.sending:MAX_QUESTIONS}
 Ratings of a factor | {.models.cmmc.scales:MAX_RATINGS}

@@ -11,6 +11,8 @@ from cmmc_xl.inputs.typed import BadValue, shown
 
 MAX_OPTIONS = 50
 MAX_MITIGATIONS = 500
+MAX_MITIGATIONS_RERUN = 50
+"""Where one shortens a delay, or their savings interact, each needs two runs of its own."""
 BASE = "Base"
 
 OPTION = Column(

@@ -10,12 +10,12 @@ from cmmc_xl.analyses.core.model import Model
 from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.core.settings import TRIALS
 from cmmc_xl.analyses.core.subjects import models_in
-from cmmc_xl.analyses.program.schema import MAX_DRAWS
 from cmmc_xl.cells.problems import refusal
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.typed import key, shown
 
+MAX_EXPORTED = 25_000_000
 _LINES = 256
 
 
@@ -35,10 +35,10 @@ def trial_columns(inputs: Inputs) -> list[tuple[str, Floats]]:
     if not count:
         tables = listing([model.table.name for model in MODELS if not model.then_year], joiner="or")
         raise refusal("Workbook", "There are no trials to export.", f"Fill in {tables}.")
-    if count * trials > MAX_DRAWS:
+    if count * trials > MAX_EXPORTED:
         cause = f"{count:,} estimates are too many to export at {trials:,} trials."
         raise refusal(
-            inputs.where(TRIALS), cause, f"Set Trials to {MAX_DRAWS // count:,} or fewer."
+            inputs.where(TRIALS), cause, f"Set Trials to {MAX_EXPORTED // count:,} or fewer."
         )
     return [column for model in models if counts[model] for column in _columns(inputs, model)]
 

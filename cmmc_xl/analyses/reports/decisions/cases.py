@@ -1,6 +1,7 @@
 """Runs the workbook with changes, on the same trials as it has without them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
@@ -90,6 +91,16 @@ def assuming(inputs: Inputs, readings: Mapping[Callable[..., Any], Any]) -> Inpu
     other = rerun(inputs, Overrides(readings={**_beside(inputs), **_held(inputs), **readings}))
     other.shared = {**inputs.shared, rolled_up: _room_for_trials(inputs)}
     return other
+
+
+@contextmanager
+def tried(case: Inputs) -> Iterator[Inputs]:
+    """A case refers to itself, so its trials would otherwise wait for the garbage collector."""
+    try:
+        yield case
+    finally:
+        case.derived.clear()
+        case.shared.clear()
 
 
 def edited(inputs: Inputs, edits: Edits) -> Inputs:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from cmmc_xl.analyses.core import plots
+from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS_RERUN
 from cmmc_xl.analyses.core.family import Report
 from cmmc_xl.analyses.core.phrases import listing, rounded_difference
 from cmmc_xl.analyses.core.summary import summary_of
@@ -83,4 +84,18 @@ def pages(inputs: Inputs) -> list[Page]:
     ]
 
 
-REPORT = Report(read_mitigations, pages, lambda inputs: [*filter(None, [best_mitigations(inputs)])])
+def cautions(inputs: Inputs) -> list[str]:
+    count = len(read_mitigations(inputs))
+    if not count or ranking(inputs).bought:
+        return []
+    return [
+        f"No mitigation is ranked. Each of the {count:,} needs runs of its own, as delays or "
+        f"formulas join their savings, and the limit is then {MAX_MITIGATIONS_RERUN}."
+    ]
+
+
+def headline(inputs: Inputs) -> list[str]:
+    return [*filter(None, [best_mitigations(inputs)])]
+
+
+REPORT = Report(read_mitigations, pages, headline, cautions)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cmmc_xl.analyses.core.choices import MAX_MITIGATIONS_RERUN
 from cmmc_xl.analyses.core.estimate import Estimate
 from cmmc_xl.analyses.core.settings import CONFIDENCE
 from cmmc_xl.analyses.program.rollup.running import rolled_up
@@ -15,7 +16,7 @@ from cmmc_xl.analyses.program.rollup.systemic import multiplier
 from cmmc_xl.analyses.program.rollup.time.delays import read_delays
 from cmmc_xl.analyses.program.wbs.growing import slipping_rows
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
-from cmmc_xl.analyses.reports.decisions.cases import assuming, base_of, decided
+from cmmc_xl.analyses.reports.decisions.cases import assuming, base_of, decided, tried
 from cmmc_xl.analyses.reports.decisions.register import Mitigation, read_mitigations
 from cmmc_xl.engine.arrays import Floats
 from cmmc_xl.inputs.reader import Inputs, once
@@ -59,11 +60,14 @@ def ranking(inputs: Inputs) -> BuyingOrder:
     has_delays = any(each.code in delaying for each in mitigations)
     is_many = len(mitigations) > _MOST_RERUN and not has_delays
     savings = _savings(inputs, mitigations) if is_many else None
+    if savings is None and len(mitigations) > MAX_MITIGATIONS_RERUN:
+        return BuyingOrder(base.percentile(confidence), [])
 
     @cache
     def with_bought(numbers: frozenset[int]) -> tuple[float, float]:
         if savings is None:
-            trials = _trials(inputs, _mitigated(inputs, [mitigations[n] for n in numbers]))
+            with tried(_mitigated(inputs, [mitigations[n] for n in numbers])) as other:
+                trials = _trials(inputs, other)
         else:
             trials = base.trials - np.isin(range(len(savings)), [*numbers]) @ savings
         estimate = Estimate("", trials)

@@ -21,7 +21,7 @@ from cmmc_xl.analyses.program.uncertain.model import read_simulation
 from cmmc_xl.analyses.program.uncertain.running import sample_of, simulated, variables
 from cmmc_xl.analyses.program.wbs.growing import growing_rows
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
-from cmmc_xl.analyses.reports.decisions.cases import assuming, base_of, decided
+from cmmc_xl.analyses.reports.decisions.cases import assuming, base_of, decided, tried
 from cmmc_xl.engine.arrays import Floats, ratio
 from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs, once
@@ -123,8 +123,8 @@ def _of_cells(inputs: Inputs) -> Iterator[Narrowed]:
         together = [label for label, name in names.items() if groups[name] == group]
         if len(seen) <= _MOST_RERUN or (driver.effect is None and len(seen) <= 2 * _MOST_RERUN):
             held = {names[label]: _held(inputs, names[label]) for label in together}
-            other = assuming(inputs, {sample_of: sample | held})
-            fall = _fall(inputs, decided(inputs).estimate(other).trials)
+            with tried(assuming(inputs, {sample_of: sample | held})) as other:
+                fall = _fall(inputs, decided(inputs).estimate(other).trials)
         elif driver.effect is None:
             continue
         else:

@@ -18,7 +18,7 @@ from cmmc_xl.analyses.program.rollup.results import total_of
 from cmmc_xl.analyses.program.schedule.results import chance_of_both, project_finish
 from cmmc_xl.analyses.program.schema import FUNDING_LINE, WBS
 from cmmc_xl.analyses.program.tasks.schema import has_schedule
-from cmmc_xl.analyses.reports.decisions.cases import base_of, decided, edited
+from cmmc_xl.analyses.reports.decisions.cases import base_of, decided, edited, tried
 from cmmc_xl.analyses.reports.decisions.discounting import present_value
 from cmmc_xl.analyses.reports.decisions.options import Option, Unknown, in_words, read_options
 from cmmc_xl.analyses.reports.decisions.values import like
@@ -92,8 +92,8 @@ def _of_option(inputs: Inputs, option: Option, base: OptionOutcome) -> OptionOut
         else:
             edits = option.edits(solution.value)
             changes = [*changes, in_words(lever, like(lever.now, solution.value))]
-    other = edited(inputs, edits)
-    outcome = _outcome(inputs, other, option.name, "; ".join(changes))
+    with tried(edited(inputs, edits)) as other:
+        outcome = _outcome(inputs, other, option.name, "; ".join(changes))
     if not (solution or edits.simulation) and _are_the_same(outcome, base):
         cause = f"{quote(option.name)} changes nothing in {quote(base_of(inputs).name)}."
         remedy = "Check its items and values, or type no under Include."
@@ -110,8 +110,8 @@ def _refuse_idle_changes(
     """What is typed on a sum counts only where its rows have nothing of their own."""
     for change in (each for each in option.changes if each.lever.is_on_a_sum):
         others = replace(option, changes=[each for each in option.changes if each is not change])
-        with suppress(InputError):
-            without = _outcome(inputs, edited(inputs, others.edits(solved)), "", "")
+        with suppress(InputError), tried(edited(inputs, others.edits(solved))) as other:
+            without = _outcome(inputs, other, "", "")
             if _are_the_same(outcome, without):
                 cause = "This is on a sum, whose rows have their own, so it changes nothing."
                 inputs.problems.add(change.lever.where, cause, "Change those rows instead.")
@@ -183,17 +183,17 @@ def _are_the_same(first: OptionOutcome, second: OptionOutcome) -> bool:
 
 
 def _solved(inputs: Inputs, option: Option, unknown: Unknown) -> Solution:
-    confidence, tried = inputs.setting(CONFIDENCE), dict[float, Estimate]()
+    confidence, runs = inputs.setting(CONFIDENCE), dict[float, Estimate]()
 
     def run(value: float) -> Estimate:
-        if value not in tried:
-            funded = _funded(inputs, edited(inputs, option.edits(value)))
-            if funded is None:
-                cause = "There is no funded amount to solve for."
-                remedy = "Give Funded amount in Settings, or the output cell a Budget."
-                raise refusal(unknown.lever.where, cause, remedy)
-            tried[value] = _bare(funded)
-        return tried[value]
+        if value not in runs:
+            with tried(edited(inputs, option.edits(value))) as other:
+                if (funded := _funded(inputs, other)) is None:
+                    cause = "There is no funded amount to solve for."
+                    remedy = "Give Funded amount in Settings, or the output cell a Budget."
+                    raise refusal(unknown.lever.where, cause, remedy)
+                runs[value] = _bare(funded)
+        return runs[value]
 
     def excess(value: float) -> float:
         try:
@@ -204,7 +204,7 @@ def _solved(inputs: Inputs, option: Option, unknown: Unknown) -> Solution:
 
     tolerance = _CLOSE_ENOUGH * abs(run(unknown.start).limit or 0.0)
     value = goal_seek(excess, unknown.start, tolerance, unknown.is_whole)
-    if len(tried) > 1 and len(set(map(excess, tried))) == 1:
+    if len(runs) > 1 and len(set(map(excess, runs))) == 1:
         cause = f"{quote(unknown.lever.label)} does not move the budget."
         raise refusal(unknown.lever.where, cause, "Solve for something that does.")
     return Solution(unknown, value, run(unknown.start if value is None else value))

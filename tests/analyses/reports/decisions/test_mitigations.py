@@ -7,8 +7,10 @@ import pytest
 
 from cmmc_xl.analyses.core.subjects import leading_subject
 from cmmc_xl.analyses.program.rollup.systemic import shift
+from cmmc_xl.analyses.reports.decisions import mitigations
 from cmmc_xl.analyses.reports.decisions.mitigation_pages import best_mitigations, mitigations_table
 from cmmc_xl.analyses.reports.decisions.narrowing import narrowed
+from cmmc_xl.analyses.reports.selection import all_cautions
 from tests.support.program import example, inputs_of, row, settings, three
 
 
@@ -104,3 +106,14 @@ def test_a_residual_impact_is_set_against_what_the_experts_gave():
         {"Expert": "Ann", "Item": "Big", "Min": 60, "Most likely": 60, "Max": 60}
     ]
     assert ranked(tables)[0]["Saving"] == pytest.approx(15)
+
+
+def test_too_many_that_each_need_their_own_runs_are_not_ranked(monkeypatch):
+    tables = example("schedule")
+    priced = {"Mitigation cost": 0.1, "Residual probability": 0.1}
+    tables["Risks"] = [each | priced for each in tables["Risks"]]
+    assert len(mitigations_table(inputs_of(tables)).rows) == 2
+    monkeypatch.setattr(mitigations, "MAX_MITIGATIONS_RERUN", 1)
+    inputs = inputs_of(tables)
+    assert not mitigations_table(inputs).rows
+    assert "No mitigation is ranked" in " ".join(all_cautions(inputs))
