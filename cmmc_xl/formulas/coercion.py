@@ -89,6 +89,8 @@ def to_number(value: float) -> float:
 
 
 def to_integer(value: float) -> int:
+    if -_LARGEST_INTEGER < value < _LARGEST_INTEGER:
+        return int(value)
     return int(min(max(to_number(value), -_LARGEST_INTEGER), _LARGEST_INTEGER))
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cmmc_xl.formulas.coercion import each_distinct, numbers, to_text
-from cmmc_xl.formulas.digits import alike, as_compared
+from cmmc_xl.formulas.digits import NEAR, alike, as_compared
 from cmmc_xl.formulas.values import (
     DIV0,
     EMPTY,
@@ -156,14 +156,15 @@ def _to_fifteen_digits(test: Callable[[Any, Any], Any]) -> Callable[[Value, Valu
     return lambda left, right: test(*as_compared(left, right))
 
 
-NUMBER_TESTS = {
-    "=": _to_fifteen_digits(operator.eq),
-    "<>": _to_fifteen_digits(operator.ne),
-    "<": _to_fifteen_digits(operator.lt),
-    "<=": _to_fifteen_digits(operator.le),
-    ">": _to_fifteen_digits(operator.gt),
-    ">=": _to_fifteen_digits(operator.ge),
+_EXACT_TESTS = {
+    "=": operator.eq,
+    "<>": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
 }
+NUMBER_TESTS = {symbol: _to_fifteen_digits(test) for symbol, test in _EXACT_TESTS.items()}
 _equal, _unequal = NUMBER_TESTS["="], NUMBER_TESTS["<>"]
 
 
@@ -213,7 +214,7 @@ _WITH_CONSTANT: dict[str, Callable[[Any, float, float], Any]] = {
     ">=": lambda vector, low, _: vector >= low,
 }
 """From the least and the greatest number that read as the constant does."""
-_REVERSED = str.maketrans("<>", "><")
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def _with_constant(symbol: str, left: Value, right: Value) -> Value | None:
@@ -224,8 +225,7 @@ def _with_constant(symbol: str, left: Value, right: Value) -> Value | None:
     least, greatest = bounds(vector)
     if not math.isfinite(least + constant):
         return None
-    is_reversed = vector is right and symbol != "<>"
-    test = _WITH_CONSTANT[symbol.translate(_REVERSED) if is_reversed else symbol]
+    test = _WITH_CONSTANT[_REVERSED.get(symbol, symbol) if vector is right else symbol]
     low, high = alike(constant)
     if high < least or greatest < low:
         return TRUE if test(least, low, high) else FALSE
@@ -241,10 +241,12 @@ def _holds_text(left: Value, right: Value) -> Array | None:
 
 
 def _comparison(symbol: str) -> Operator:
-    test = NUMBER_TESTS[symbol]
+    test, exactly = NUMBER_TESTS[symbol], _EXACT_TESTS[symbol]
 
     def apply(left: Value, right: Value) -> Value:
         if type(left) is float and type(right) is float:
+            if abs(left - right) > NEAR * abs(right):
+                return TRUE if exactly(left, right) else FALSE
             if left == left and right == right:
                 return TRUE if test(left, right) else FALSE
             if ERROR in (first_kind := kind_of(left), second_kind := kind_of(right)):

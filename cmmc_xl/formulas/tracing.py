@@ -170,6 +170,8 @@ class Trace:
         found: list[list[Step]] = [[] for _ in range(len(self.path) + 1)]
         for step in self.path:
             positions = last[step.box.sheet]
-            latest = positions[step.place[1:]] if step.single else positions[step.box.slices].max()
+            latest = (
+                positions.item(step.place[1:]) if step.single else positions[step.box.slices].max()
+            )
             found[latest].append(step)
         return found[:-1]

@@ -141,11 +141,9 @@ class Function:
         given = {parameter.kind for parameter in parameters}
         if given == {ArgumentKind.SCALAR} and not self.arrays and not self.reaches:
             return call.for_each_value
-        return (
-            call.elementwise
-            if given <= {ArgumentKind.NUMBER, ArgumentKind.ITEM}
-            else call.on_ranges
-        )
+        if given <= {ArgumentKind.NUMBER, ArgumentKind.ITEM}:
+            return call.elementwise
+        return call.on_ranges
 
 
 def _parameters(declared: inspect.Parameter) -> list[Parameter]:
@@ -184,11 +182,14 @@ class _Call:
         return self._once(here, arguments)
 
     def on_ranges(self, here: Calculation, arguments: list[Any]) -> Result:
-        lifted = [
-            i for i in self._singles if type(arguments[i]) is not float and is_array(arguments[i])
-        ]
-        if not lifted:
-            return self._once(here, arguments)
+        for index in self._singles:
+            if type(arguments[index]) is not float and is_array(arguments[index]):
+                return self._for_each_item(here, arguments)
+        return self._once(here, arguments)
+
+    def _for_each_item(self, here: Calculation, arguments: list[Any]) -> Result:
+        """An array stands where one value is expected."""
+        lifted = [index for index in self._singles if is_array(arguments[index])]
         arrays = np.broadcast_arrays(*aligned([arguments[index] for index in lifted]))
         height, width, _ = arrays[0].shape
         results = []
@@ -206,7 +207,8 @@ class _Call:
         prepared: list[Any] = []
         operands = []
         try:
-            for prepare, argument in zip(self._preparers, arguments, strict=True):
+            for index, argument in enumerate(arguments):
+                prepare = self._preparers[index]
                 if argument is None:
                     prepared.append(None)
                 elif prepare is blocks_of:
@@ -218,10 +220,10 @@ class _Call:
             result = self._code(here, *prepared) if self._takes_here else self._code(*prepared)
         except ExcelError as error:
             result = error.value
-        if isinstance(result, (Block, Picked)):
-            return result
         if type(result) is float and not operands:
             return result if math.isfinite(result) or kind_of(result) else NUM
+        if isinstance(result, (Block, Picked)):
+            return result
         return settled(result, *operands)
 
 
@@ -234,13 +236,9 @@ def _preparer(parameter: Parameter) -> Callable[[Any], Any]:
         return lambda apply: apply
     if parameter.kind is ArgumentKind.CELLS:
         return blocks_of if parameter.listed else block_of
-    return (
-        _number
-        if parameter.kind is ArgumentKind.NUMBER
-        else boxed
-        if parameter.kind is ArgumentKind.ITEM
-        else _address
-    )
+    if parameter.kind is ArgumentKind.NUMBER:
+        return _number
+    return boxed if parameter.kind is ArgumentKind.ITEM else _address
 
 
 def _coarse(value: Value, parameter: Parameter) -> Value:

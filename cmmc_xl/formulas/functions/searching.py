@@ -133,6 +133,10 @@ def _both(trials: Any, test: Any) -> Any:
     return mask if 0 < count < len(mask) else bool(count)
 
 
+def _noted(place: int, trials: Any, others: Value) -> Value:
+    return float(place) if trials is True else blended(trials, float(place), others)
+
+
 def _bisect(
     entry: Callable[[int], Any], key: Any, places: list[int], length: int, descending: bool
 ) -> Value:
@@ -142,10 +146,6 @@ def _bisect(
     """
     result: Value = NA
     searches: list[tuple[int, int, Any]] = [(0, length - 1, True)]
-
-    def note(place: int, trials: Any) -> Value:
-        return float(place) if trials is True else blended(trials, float(place), result)
-
     while searches:
         low, high, trials = searches.pop()
         if low > high:
@@ -164,12 +164,12 @@ def _bisect(
             if after is True:
                 continue
         if (before := _both(trials, value > key if descending else value < key)) is not False:
-            result = note(places[index], before)
+            result = _noted(places[index], before, result)
             searches.append((places[index] + 1, high, before))
             if before is True:
                 continue
         while (trials := _both(trials, value == key)) is not False:
-            result, index = note(places[index], trials), index + 1
+            result, index = _noted(places[index], trials, result), index + 1
             if index == len(places):
                 break
             value = entry(places[index])

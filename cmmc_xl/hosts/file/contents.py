@@ -26,7 +26,8 @@ def contents(book: Book, sheet: SheetPart) -> Contents:
     formulas, hidden = _Formulas(sheet.name), set[int]()
     listing = sheet.listing()
     for chunk in map(checked, sheet.chunks() if sheet.edited else numbered(listing)):
-        chunk = chunk.replace("\r\n", "\n")  # As an XML parser reads line breaks.
+        if "\r" in chunk:
+            chunk = chunk.replace("\r\n", "\n")  # As an XML parser reads line breaks.
         for letters, row, options, formula, form, text, number, rest in _FILLED.findall(chunk):
             place = int(row), column_number(letters)
             if formula:
