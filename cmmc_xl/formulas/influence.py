@@ -175,7 +175,7 @@ class Influence:
                 found = self._sets[self._marks.at(box.sheet, box.top, box.left)]
             else:
                 numbers = self._marks[box.sheet][box.slices]
-                own = set(numbers[numbers > 0].tolist())
+                own = np.bincount(numbers.ravel()).nonzero()[0].tolist()
                 found = reduce(or_, map(self._sets.__getitem__, own), 0)
             self._boxes[box] = found
         return found

@@ -169,9 +169,7 @@ class Trace:
             last[sheet][row, column] = len(self.path)
         found: list[list[Step]] = [[] for _ in range(len(self.path) + 1)]
         for step in self.path:
-            positions = last[step.box.sheet]
-            latest = (
-                positions.item(step.place[1:]) if step.single else positions[step.box.slices].max()
-            )
+            grid = last[step.box.sheet]
+            latest = grid.item(step.place[1:]) if step.single else highest(grid[step.box.slices])
             found[latest].append(step)
         return found[:-1]
