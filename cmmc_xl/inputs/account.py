@@ -13,6 +13,7 @@ from cmmc_xl.inputs.headers import find_header
 from cmmc_xl.inputs.locate import Finder, Place
 from cmmc_xl.inputs.reader import Inputs
 from cmmc_xl.inputs.records import Records
+from cmmc_xl.inputs.sums import is_only_total_label
 from cmmc_xl.inputs.typed import is_blank, key, number_in, quote, shown
 
 
@@ -120,6 +121,8 @@ def _rearranged_columns(records: Records) -> Iterator[AccountEntry]:
             yield entry._replace(read_as=", ".join(read_as[column]))
         elif title in names:
             yield entry._replace(read_as="The same as the row of that name.")
+        elif is_only_total_label(title):
+            yield entry._replace(read_as="A total of the other columns.")
         elif not all(map(is_blank, cells)):
             yield entry._replace(
                 read_as="Not read.", notable="numbers" if _has_numbers(cells) else ""

@@ -123,7 +123,7 @@ def _number(drawn: Any) -> None:
 def _mark(drawn: Any, marking: str, whole: Frame) -> None:
     """At the top and the bottom, on white, so that it shows on any template."""
     words = one_line(marking)
-    width = min(text_width(len(words), SMALLEST + 3), whole.width)
+    width = min(text_width(len(words), SMALLEST + 6), whole.width)
     for top in (0, whole.height - _MARKING_HEIGHT) if words else ():
         frame = Frame.at((whole.width - width) / 2, top, width, _MARKING_HEIGHT)
         shape = drawn.shapes.add_textbox(*frame)
@@ -131,6 +131,7 @@ def _mark(drawn: Any, marking: str, whole: Frame) -> None:
         shape.fill.solid()
         shape.fill.fore_color.rgb = _colour("#FFFFFF")
         _write(shape, [words], frame, SMALLEST)
+        shape.text_frame.word_wrap = width == whole.width
         shape.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM if top else MSO_ANCHOR.TOP
         [paragraph] = shape.text_frame.paragraphs
         paragraph.alignment = PP_ALIGN.CENTER

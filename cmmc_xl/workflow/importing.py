@@ -10,7 +10,7 @@ import numpy as np
 
 from cmmc_xl.analyses import TABLES, inputs_from
 from cmmc_xl.analyses.core.family import Starter
-from cmmc_xl.analyses.core.money.schema import STATUS_DATE
+from cmmc_xl.analyses.core.money.schema import NEED_DATE, STATUS_DATE
 from cmmc_xl.analyses.core.phrases import counted
 from cmmc_xl.analyses.panel.history import is_ours
 from cmmc_xl.analyses.program.schedule.files.rows import FILES_OWN, Row, read_file
@@ -69,7 +69,7 @@ def import_schedule(host: Host, path: Path) -> list[str]:
         for spec, (columns, rows) in new.items()
         if tables[spec] is None
     }
-    wanted = dict.fromkeys([*imported.settings, t.NEED_DATE])
+    wanted = dict.fromkeys([*imported.settings, NEED_DATE])
     attach_starter(host, Starter([], lacking, wanted), ignoring=[spec.name for spec in lacking])
     lines += _set(host, imported.settings)
     if (kept := inputs.setting(STATUS_DATE)) and STATUS_DATE not in imported.settings:

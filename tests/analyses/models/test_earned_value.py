@@ -11,6 +11,7 @@ from scipy import stats
 
 import cmmc_xl
 from benchmarks import earned_value
+from cmmc_xl.analyses.models.earned.forecast import finish_of
 from tests.support import models, program
 from tests.support.results import Results, run
 from tests.support.simulation import write
@@ -51,6 +52,12 @@ def test_the_finish_follows_from_earned_schedule():
     assert table().loc["Finish"].tolist() == [DATES[0] + pd.Timedelta(days=day) for day in days]
     last = cmmc_xl.EarnedValue(HISTORY).performance.iloc[-1]
     assert last[["CPI", "SPI", "SPI(t)"]].tolist() == pytest.approx([400 / 460, 0.8, 75 / 90])
+
+
+def test_a_need_date_takes_the_place_of_the_planned_finish():
+    day = table().loc["Finish", "P50"]
+    finish = finish_of(cmmc_xl.EarnedValue(HISTORY, need_date=day.date())._inputs)
+    assert finish.chance(finish.limit) == pytest.approx(0.5, abs=0.02)
 
 
 def test_the_usual_formulas_come_with_their_chances():

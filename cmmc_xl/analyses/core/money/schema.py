@@ -56,6 +56,11 @@ STATUS_DATE = Column(
     "The day up to which Spent and earned value are actual. The Brief gives it as its as-of date.",
     aliases=["As of", "As-of date", "Data date"],
 )
+NEED_DATE = Column(
+    "Need date",
+    kinds.DATE_KIND,
+    "When the work is wanted. A schedule or earned value gives the chance of meeting it.",
+)
 
 SPENT = Column(
     "Spent",

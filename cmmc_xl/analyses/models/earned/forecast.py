@@ -10,7 +10,7 @@ from cmmc_xl.analyses.core.estimate import Estimate
 from cmmc_xl.analyses.core.money.funded import FUNDED
 from cmmc_xl.analyses.core.money.measure import Measure
 from cmmc_xl.analyses.core.money.prices import has_inflation, prices_of_table
-from cmmc_xl.analyses.core.money.schema import BASE_YEAR
+from cmmc_xl.analyses.core.money.schema import BASE_YEAR, NEED_DATE
 from cmmc_xl.analyses.core.money.stated import THEN_YEAR
 from cmmc_xl.analyses.core.settings import SEED, TRIALS
 from cmmc_xl.analyses.models.earned.model import read_contract
@@ -99,14 +99,15 @@ def finish_of(inputs: Inputs) -> Estimate | None:
     ordered = serials(inputs, progress.finishes(midpoints(inputs.setting(TRIALS))))
     if np.isnan(ordered).any():
         return None
-    planned = float(serials(inputs, np.array(progress.planned_finish)))
+    need = inputs.setting(NEED_DATE)
+    wanted = float(serials(inputs, np.array(need.toordinal() if need else progress.planned_finish)))
     return Estimate(
         FINISH,
         arranged_like(ordered, _scores(inputs, "the finish", CORRELATION)),
         float(serials(inputs, progress.finishes(0.5))),
         dates(inputs),
-        limit=None if np.isnan(planned) else float(np.ceil(planned)),
-        limit_name="planned finish",
+        limit=None if np.isnan(wanted) else float(np.ceil(wanted)),
+        limit_name="need date" if need else "planned finish",
         opening="the work finishes",
         method="The plan's time for the work left, at a calibrated factor",
     )

@@ -2,7 +2,7 @@
 
 from cmmc_xl.analyses.core.family import Analysis, Family, Template
 from cmmc_xl.analyses.core.model import Model, Tracked
-from cmmc_xl.analyses.core.money.schema import ACTUALS
+from cmmc_xl.analyses.core.money.schema import ACTUALS, NEED_DATE
 from cmmc_xl.analyses.program import tasks
 from cmmc_xl.analyses.program.tasks import schema as t
 
@@ -18,7 +18,7 @@ MODEL = Model(
 FAMILY = Family(
     position=44,
     tables=[t.SCHEDULE, t.CALENDARS],
-    settings=t.SETTINGS,
+    settings=[*t.SETTINGS, NEED_DATE],
     setting_causes=dict.fromkeys(t.SETTINGS, t.CAUSE),
     topics={t.SCHEDULE: f"{tasks.__name__}.durations:task_topics"},
     analyses=[

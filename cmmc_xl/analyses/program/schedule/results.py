@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from cmmc_xl.analyses.core.dates import date_measure
 from cmmc_xl.analyses.core.estimate import Estimate, chance_of_all, frontier
+from cmmc_xl.analyses.core.money.schema import NEED_DATE
 from cmmc_xl.analyses.core.phrases import percent
 from cmmc_xl.analyses.core.settings import CONFIDENCE, percentile_header
 from cmmc_xl.analyses.program.rollup.results import total_of
@@ -52,10 +53,10 @@ def _estimate(inputs: Inputs, name: str, row: int | None, moments: Ints, planned
 
 @once
 def project_finish(inputs: Inputs) -> Estimate:
-    ends, need = slips(inputs).dates.end, inputs.setting(t.NEED_DATE)
+    ends, need = slips(inputs).dates.end, inputs.setting(NEED_DATE)
     return replace(
         _estimate(inputs, PROJECT_FINISH, None, ends, read_schedule(inputs).plan.end),
-        limit=need and serial_of(inputs, need.day),
+        limit=need and serial_of(inputs, need),
         limit_name="need date",
         opening="the work finishes",
         method="The schedule" + (", with systemic risk" if allowance(inputs) else ""),

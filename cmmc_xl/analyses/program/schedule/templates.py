@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cmmc_xl.analyses.core.experts.schema import ASK
 from cmmc_xl.analyses.core.family import Starter
 from cmmc_xl.analyses.core.money.funded import FUNDED
-from cmmc_xl.analyses.core.money.schema import BASE_YEAR, INFLATION, STATUS_DATE
+from cmmc_xl.analyses.core.money.schema import BASE_YEAR, INFLATION, NEED_DATE, STATUS_DATE
 from cmmc_xl.analyses.core.ranges.schema import DEFAULT_CORRELATION, LIKELY, MAX, MIN
 from cmmc_xl.analyses.core.settings import BOUNDS, MARKING, TITLE, UNIT
 from cmmc_xl.analyses.program.outside.schema import REFERENCE_CLASS
@@ -33,7 +33,7 @@ _STEPS = [
 ]
 TYPED = [t.TASK, t.NAME, t.DURATION, *t.RANGE.figures[:1], *t.RANGE.figures[2:], t.PREDECESSORS]
 _SETTINGS: dict[Column, Value] = {
-    **dict.fromkeys((t.START_DATE, STATUS_DATE, t.NEED_DATE, BOUNDS, REFERENCE_CLASS)),
+    **dict.fromkeys((t.START_DATE, STATUS_DATE, NEED_DATE, BOUNDS, REFERENCE_CLASS)),
     DEFAULT_CORRELATION: DEFAULT_CORRELATION.default,
 }
 _TASKS: list[list[Value]] = [
@@ -92,7 +92,7 @@ def example() -> Starter:
         MARKING: "EXAMPLE: INVENTED DATA",
         UNIT: "$M",
         t.START_DATE: "2027-03-01",
-        t.NEED_DATE: "2029-06-29",
+        NEED_DATE: "2029-06-29",
         FUNDED: "$125M then-year",
         BASE_YEAR: 2027,
         INFLATION: "2.2%",

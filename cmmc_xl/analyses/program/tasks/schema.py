@@ -223,9 +223,6 @@ CALENDARS = TableSpec(
 )
 
 START_DATE = Column("Start date", MOMENT, "When the schedule starts.", aliases=["Project start"])
-NEED_DATE = Column(
-    "Need date", MOMENT, "When the work is wanted. The results give the chance of meeting it."
-)
 SUCCESSOR, PREDECESSOR, PROJECT, ELAPSED = "successor", "predecessor", "project", "24 hours"
 LAG_CALENDAR = Column(
     "Lag calendar",
@@ -249,7 +246,7 @@ YEAR_STARTS = Column(
     "The month that sets the schedule's dates against fiscal years. A year is named for its end.",
     default="October",
 )
-SETTINGS = [START_DATE, NEED_DATE, LAG_CALENDAR, OUT_OF_SEQUENCE, YEAR_STARTS]
+SETTINGS = [START_DATE, LAG_CALENDAR, OUT_OF_SEQUENCE, YEAR_STARTS]
 
 FROM_TASK = Column(
     "From task",

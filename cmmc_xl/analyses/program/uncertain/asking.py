@@ -22,6 +22,7 @@ from cmmc_xl.analyses.program.wbs.asking import (
     money_in_words,
     with_spending,
 )
+from cmmc_xl.analyses.program.wbs.cells import with_parts
 from cmmc_xl.analyses.program.wbs.outline import wbs_outline
 from cmmc_xl.analyses.program.wbs.rows import total_unit
 from cmmc_xl.cells.problems import Problems
@@ -128,6 +129,6 @@ def _line_items(inputs: Inputs) -> dict[tuple[str, int, int], _LineItem]:
         name = row.parent
         while name in parents:
             groups, name = [*groups, name], parents[name]
-        for area in row.link.areas:
+        for area in with_parts(inputs.today, row.link).areas:
             found[area.sheet, area.top, area.left] = _LineItem(row, records.only([n]), groups)
     return found

@@ -44,10 +44,10 @@ def links_of(inputs: Inputs, wbs: Wbs) -> dict[str, RowLink]:
         found[TOTAL] = link_of(tree.root)
     elif (cell := total_of_table(inputs, wbs)) and not _is_linked(cell, found):
         found[TOTAL] = RowLink(Role.SUM, [(cell, 1.0)])
-    return {code: _with_parts(inputs, link) for code, link in found.items()}
+    return {code: with_parts(inputs, link) for code, link in found.items()}
 
 
-def _with_parts(inputs: Inputs, link: RowLink) -> RowLink:
+def with_parts(inputs: Inputs, link: RowLink) -> RowLink:
     """Formulas may read a row by its years or by their total, so both must move with it."""
     if link.parts or not link.amount or link.role is Role.REPEAT:
         return link
@@ -94,7 +94,7 @@ def left_out_cells(inputs: Inputs, wbs: Wbs) -> dict[Area, str]:
         if tree:
             cells = tree.rows[line - 1].link.cells
         elif own := _cell(place, LIKELY):
-            cells = _with_parts(inputs, RowLink(Role.ROW, [(own, 1.0)])).cells
+            cells = with_parts(inputs, RowLink(Role.ROW, [(own, 1.0)])).cells
         else:
             cells = _years(inputs, wbs, place, LIKELY)
         found |= {c: wbs.records.label(line) for c in cells if survey(inputs).book.number(c)}

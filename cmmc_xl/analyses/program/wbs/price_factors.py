@@ -158,7 +158,8 @@ def _as_others(inputs: Inputs, code: str, factors: Mapping[str, PriceFactors]) -
 
 def _are_over(inputs: Inputs, codes: Collection[str]) -> bool:
     rows = (spending_of(inputs, code) for code in codes if code in read_wbs(inputs).rows)
-    return all(each.is_over for each in rows if each.whole)
+    costs = [each for each in rows if each.whole]
+    return bool(costs) and all(each.is_over for each in costs)
 
 
 def mean_factors(

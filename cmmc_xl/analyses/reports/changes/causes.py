@@ -3,9 +3,8 @@
 from cmmc_xl.analyses import MODELS, SETTING_CAUSES, TRACKED
 from cmmc_xl.analyses.core import settings
 from cmmc_xl.analyses.core.model import EXPERTS, HISTORY, LEVELS, SIZE
-from cmmc_xl.analyses.core.money.schema import ACTUALS
+from cmmc_xl.analyses.core.money.schema import ACTUALS, NEED_DATE
 from cmmc_xl.analyses.program.schema import TOTAL_CELL, code_key
-from cmmc_xl.analyses.program.tasks.schema import NEED_DATE
 from cmmc_xl.analyses.reports.changes.schema import COMPARE_WITH
 from cmmc_xl.analyses.reports.changes.snapshot import TRACKING, Kept, Snapshot
 from cmmc_xl.inputs.grid import header_key

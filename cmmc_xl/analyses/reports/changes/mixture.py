@@ -2,15 +2,17 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from cmmc_xl.analyses import TRACKED
 from cmmc_xl.analyses.core.ranges.schema import LIKELY
-from cmmc_xl.analyses.program.schema import code_key
+from cmmc_xl.analyses.program.following.schema import INPUT_CELL, INPUT_VALUE, INPUT_VALUES
+from cmmc_xl.analyses.program.marks.schema import OWN_VALUE, UNCERTAIN
+from cmmc_xl.analyses.program.schema import MAX_DEPTH, PARENT, WBS, code_key
 from cmmc_xl.analyses.reports.changes.causes import column_cause, only_shows, setting_cause
 from cmmc_xl.analyses.reports.changes.snapshot import TRACKING, Kept, RowKey, Snapshot
 from cmmc_xl.cells.values import Cell
-from cmmc_xl.inputs.declare import TableSpec
+from cmmc_xl.inputs.declare import Column, TableSpec
 from cmmc_xl.inputs.grid import header_key
 from cmmc_xl.inputs.settings import SETTINGS
 from cmmc_xl.inputs.typed import number_in, shown
@@ -24,6 +26,8 @@ def mixture(old: Snapshot, new: Snapshot, made: Collection[str]) -> Snapshot:
     needed = _named_in_from(old, new, made)
     tables = (spec for spec in TRACKING if spec is not SETTINGS)
     mixed = {spec: _table(*_both(old, new, spec), made, needed[spec]) for spec in tables}
+    _follow(mixed, old, new, OWN_VALUE, _of_rows)
+    _follow(mixed, old, new, LIKELY, _of_inputs)
     return {SETTINGS: _settings(old[SETTINGS], new[SETTINGS], made), **mixed}
 
 
@@ -103,3 +107,44 @@ def _with_actuals_apart(mixed: Kept, donor: Kept, old: Kept, new: Kept) -> None:
             own = mixed.rows[identity]
             if gap := total(own, new.closed) - total(donor.rows[identity], new.closed):
                 own[likely] = total(own, [likely]) + gap
+
+
+def _follow(
+    mixed: Snapshot,
+    old: Snapshot,
+    new: Snapshot,
+    column: Column,
+    values: Callable[[Snapshot], Mapping[RowKey, float | None]],
+) -> None:
+    """An uncertain cell that repeats another table's figure keeps in step with that figure.
+
+    One edit would otherwise be two causes, of which each undoes some of the other.
+    """
+    own, now = header_key(column.header), values(mixed)
+    sides = [(side[UNCERTAIN].rows, values(side)) for side in (old, new)]
+    for identity, row in mixed[UNCERTAIN].rows.items():
+        pairs = [(cells.get(identity, {}).get(own), other.get(identity)) for cells, other in sides]
+        repeats = all(isinstance(a, float) and b and math.isclose(a, b) for a, b in pairs)
+        if repeats and now.get(identity) is not None:
+            row[own] = now[identity]
+
+
+def _of_inputs(side: Snapshot) -> dict[RowKey, float | None]:
+    """By uncertain cell, the value that the workbook's typed inputs have for it."""
+    cell, value = header_key(INPUT_CELL.header), header_key(INPUT_VALUE.header)
+    typed = {row.get(cell): number_in(row.get(value)) for row in side[INPUT_VALUES].rows.values()}
+    return {identity: typed.get(row.get(cell)) for identity, row in side[UNCERTAIN].rows.items()}
+
+
+def _of_rows(side: Snapshot) -> dict[RowKey, float]:
+    """Each row's Most likely, with those of the rows that name it as their Parent."""
+    likely, parent = header_key(LIKELY.header), header_key(PARENT.header)
+    wbs, found = side[WBS], defaultdict[RowKey, float](float)
+    for identity, row in wbs.rows.items():
+        amount = number_in(row.get(likely)) or 0.0
+        for _ in range(MAX_DEPTH):
+            found[identity] += amount
+            identity = (code_key(shown(wbs.rows[identity].get(parent))),)
+            if identity not in wbs.rows:
+                break
+    return found

@@ -92,6 +92,8 @@ class Movement:
     """Whether the split by cause came from fewer trials than the two ends."""
     by_workbook: dict[Subject, float]
     """How far edits to the workbook's own formulas have moved each budget."""
+    workbook_cause: str
+    """The cause under which that is counted."""
 
     @property
     def names(self) -> dict[Subject, str]:
@@ -154,10 +156,10 @@ def movement(inputs: Inputs) -> Movement:
     for row, subject in enumerate(both):
         by_cause[subject] |= {cause: values[row] for cause, values in moved.items()}
     by_workbook = _moved_by_workbook(baseline, before, points)
-    cause = ACTUALS if by_workbook and _is_typed_over(inputs, closed_before) else FORMULAS
+    edits = ACTUALS if by_workbook and _is_typed_over(inputs, closed_before) else FORMULAS
     for subject, gap in by_workbook.items():
         others = by_cause[subject]
-        by_cause[subject] = {FORMULAS: nothing} | others | {cause: others.get(cause, 0) + gap}
+        by_cause[subject] = {FORMULAS: nothing} | others | {edits: others.get(edits, 0) + gap}
     for subject, factor in factors.items():
         before.convert(subject, factor)
         noise = _NOISE * np.abs(after.at(subject)).max()
@@ -171,7 +173,7 @@ def movement(inputs: Inputs) -> Movement:
         by_cause[subject] = dict.fromkeys(by_cause[subject], nothing)
         by_cause[subject][SCOPE] = after.at(subject) - before.at(subject)
     gaps = {s: float(gap[BUDGET]) * factors.get(s, 1) for s, gap in by_workbook.items()}
-    return Movement(baseline, before, after, by_cause, found, bool(rough), gaps)
+    return Movement(baseline, before, after, by_cause, found, bool(rough), gaps, edits)
 
 
 def _side(inputs: Inputs, points: Sequence[float], leading: Subject | None) -> Side:

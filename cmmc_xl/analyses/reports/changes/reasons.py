@@ -18,5 +18,6 @@ def typed_reasons(inputs: Inputs) -> list[str]:
         headers, *rows = ([*map(shown, row)] for row in host.read(area))
         for row in (dict(zip(headers, cells, strict=True)) for cells in rows):
             if row.get("Reason") and row.get("Baseline") == baseline:
-                found.append(f"{row.get(name) or row.get('Cause')}: {row['Reason']}")
+                whose = row.get("Project") or row.get("Estimate") or row.get("Table")
+                found.append(f"{row.get(name) or row.get('Cause')} ({whose}): {row['Reason']}")
     return [*dict.fromkeys(found)]

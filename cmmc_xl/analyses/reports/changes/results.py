@@ -8,7 +8,6 @@ from itertools import pairwise, zip_longest
 
 from cmmc_xl.analyses.core.estimate import SYSTEMIC_RISK
 from cmmc_xl.analyses.core.subjects import Subject
-from cmmc_xl.analyses.reports.changes.causes import FORMULAS
 from cmmc_xl.analyses.reports.changes.movement import BUDGET, Movement, Share, movement
 from cmmc_xl.cells.values import Value
 from cmmc_xl.inputs.reader import Inputs
@@ -84,7 +83,7 @@ def _element_rows(moved: Movement, subject: Subject) -> Iterator[list[Value]]:
 
     # The old parts come from today's formulas, so what those moved belongs to none of them.
     if abs(gap := moved.by_workbook.get(subject, 0.0)) > 0:
-        yield [name, FORMULAS, 1, -gap, 0.0, gap, None, 0.0]
+        yield [name, moved.workbook_cause, 1, -gap, 0.0, gap, None, 0.0]
     start = float(moved.before.at(subject)[BUDGET])
     end = float(moved.after.at(subject)[BUDGET])
     points = [sum(p.point for p in side.values() if p.level == 0) for side in (old, new)]

@@ -164,8 +164,9 @@ def best_option(inputs: Inputs) -> str:
     )
 
 
-def _lowest_present_value(inputs: Inputs) -> str:
-    outcomes, confidence = option_outcomes(inputs), inputs.setting(CONFIDENCE)
+def lowest_present_value(inputs: Inputs) -> str:
+    outcomes = [each for each in option_outcomes(inputs) if not each.solution]
+    confidence = inputs.setting(CONFIDENCE)
     values = {o.name: Summary(o.present_value, confidence) for o in outcomes if o.present_value}
     if len(values) < len(outcomes):
         return ""
@@ -173,7 +174,8 @@ def _lowest_present_value(inputs: Inputs) -> str:
     of_what = " of the cost to go" if base_of(inputs).spent else ""
     said = f"the {best.level}{of_what} is {best.words(best.budget)}"
     if len(values) == 1:
-        return f"As a present value at {inputs.setting(DISCOUNT_RATE)}, {said}."
+        whose = " for the base" if read_options(inputs) else ""
+        return f"As a present value at {inputs.setting(DISCOUNT_RATE)}, {said}{whose}."
     lowest = "the base" if name == BASE else quote(name)
     return f"As a present value at {inputs.setting(DISCOUNT_RATE)}, {lowest} is lowest: {said}."
 
@@ -191,10 +193,7 @@ def _solutions(inputs: Inputs) -> Iterator[str]:
 
 
 def headline(inputs: Inputs) -> list[str]:
-    return [
-        *filter(None, [best_option(inputs), _lowest_present_value(inputs)]),
-        *_solutions(inputs),
-    ]
+    return [*filter(None, [best_option(inputs), *_solutions(inputs), lowest_present_value(inputs)])]
 
 
 def cautions(inputs: Inputs) -> list[str]:
@@ -226,7 +225,7 @@ def pages(inputs: Inputs) -> list[Page]:
         Page(SHEET, "Options side by side", note, table.widths, [table], [curves(inputs, "A6:N29")])
     ]
     if inputs.setting(DISCOUNT_RATE) and not why_not_discounted(inputs):
-        note = f"{how_discounted(inputs)} {_lowest_present_value(inputs)}"
+        note = f"{how_discounted(inputs)} {lowest_present_value(inputs)}"
         found.append(_beside("Present values", note, present_values_table(inputs)))
     if has_schedule(inputs) and read_options(inputs) and not base_of(inputs).measure.is_date:
         found.append(

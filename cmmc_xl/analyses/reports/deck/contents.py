@@ -53,17 +53,18 @@ def _closing(brief: Brief, before: int) -> list[Slide]:
     # The first is the estimate's own. The others speak only for the models behind it.
     held = _how_they_held(evidence[0])
     rest = [*filter(None, (" ".join(each.replace(held, "").split()) for each in evidence))]
+    rest = rest or [f"Method: {brief.summary.estimate.method}."]
     if not brief.cautions:
         none = "No caution goes with these figures."
         if before + 1 >= _FEWEST:
             return [Slide(held, points=[*rest, none])]
         checked = "The checks of the inputs and the results raised none."
-        return [Slide(held, points=rest or evidence), Slide(none, points=[checked])]
+        return [Slide(held, points=rest), Slide(none, points=[checked])]
     verb = "goes" if len(brief.cautions) == 1 else "go"
     title = f"{counted(len(brief.cautions), 'caution')} {verb} with these figures"
     if before + 2 > _MOST:
         return [Slide(title, points=[*(f"Caution: {each}" for each in brief.cautions), *evidence])]
-    return [Slide(held, points=rest or evidence), Slide(title, points=brief.cautions)]
+    return [Slide(held, points=rest), Slide(title, points=brief.cautions)]
 
 
 def _how_they_held(evidence: str) -> str:

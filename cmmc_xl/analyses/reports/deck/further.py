@@ -35,6 +35,7 @@ _MOST_ROWS = 7
 _MOST_WHOLE_YEARS = 10
 _MOST_REASONS = 3
 _LONGEST_REASON = 140
+_RUNNING_TOTALS = "That is by its own running total, which can need more than its bars show."
 
 
 def _runs(inputs: Inputs, name: str) -> bool:
@@ -51,8 +52,10 @@ def years(inputs: Inputs, subject: Subject) -> Slide | None:
     lead = ""
     if against_line := budget.estimate.funding():
         title, *more = sentences(against_line)
-        lead = " ".join(more)
+        lead = " ".join([*more, _RUNNING_TOTALS] if "fall short" in against_line else more)
     lead = f"{lead} {appropriations_sentence(budget) or ''}".strip()
+    if _runs(inputs, "options") and not option_outcomes(inputs)[1:]:
+        lead = f"{lead} {option_pages.lowest_present_value(inputs)}".strip()
     chart = _with_legend(funding_pages.stacked_years(inputs)) if is_funded else _columns(panel)
     labels = [line.label for line in panel.lines]
     if len(labels) > _MOST_WHOLE_YEARS:
@@ -84,15 +87,16 @@ def changes(inputs: Inputs) -> Slide | None:
     kept = f"The baseline was kept on {baseline.date[:10]}."
     said = [each.replace(str(baseline), baseline.name, 1) for each in others] or [kept]
     reasons = [plots.short(each, _LONGEST_REASON).rstrip(".") for each in typed_reasons(inputs)]
-    said += [f"{reason}." for reason in reasons[:_MOST_REASONS]]
+    said += [f"Reason for {reason}." for reason in reasons[:_MOST_REASONS]]
     if more := reasons[_MOST_REASONS:]:
         said.append(f"Changes has {counted(len(more), 'more reason')}.")
     return Slide(title, " ".join(said), change_pages.charts(inputs))
 
 
 def options(inputs: Inputs) -> Slide | None:
-    if not (_runs(inputs, "options") and (said := option_pages.headline(inputs))):
+    if not (_runs(inputs, "options") and option_outcomes(inputs)[1:]):
         return None
+    said = option_pages.headline(inputs)
     summary = summary_of(inputs, decided(inputs))
     base, *rows = option_pages.options_table(inputs).records()
     rows.sort(key=lambda row: cast(float, row["Budget"]))
