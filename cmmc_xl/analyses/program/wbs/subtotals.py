@@ -12,7 +12,7 @@ from cmmc_xl.formulas.influence import Influence, members
 from cmmc_xl.inputs.reader import Inputs
 
 
-class Readers(NamedTuple):
+class SubtotalReaders(NamedTuple):
     terms: set[str]
     """What the subtotal is made of, through any plain subtotals."""
     adding_again: list[str]
@@ -33,11 +33,14 @@ class Subtotals:
             if link.role in own and link.amount and not wbs.is_a_risk(code)
         }
 
-    def readers(self, code: str) -> Readers:
+    def readers(self, code: str) -> SubtotalReaders:
         """There are none, unless it is a plain subtotal."""
         if not self._is_plain_subtotal(code):
-            return Readers({code}, [], set(), set())
-        found, below = Readers(self._terms(code), [], set(), set()), {*self._wbs.descendants(code)}
+            return SubtotalReaders({code}, [], set(), set())
+        found, below = (
+            SubtotalReaders(self._terms(code), [], set(), set()),
+            {*self._wbs.descendants(code)},
+        )
         for reader, read in self._reads.items():
             own = set[str]().union(*map(self._terms, read & below))
             if reader == code or not own:
