@@ -8,7 +8,7 @@ from cmmc_xl.analyses.program.following.links import Role, RowLink
 from cmmc_xl.analyses.program.marks.host import workbook
 from cmmc_xl.analyses.program.wbs.closed import closed_through
 from cmmc_xl.analyses.program.wbs.model import Wbs
-from cmmc_xl.analyses.program.wbs.subtotals import Readers, Subtotals
+from cmmc_xl.analyses.program.wbs.subtotals import SubtotalReaders, Subtotals
 from cmmc_xl.analyses.program.wbs.year_cells import closed_cells
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.engine.rollup.tree import TOTAL
@@ -51,7 +51,7 @@ def _takes_risks(wbs: Wbs, code: str) -> bool:
     return link.role is Role.ROW and wbs.is_a_cost(code)
 
 
-def _shares(inputs: Inputs, wbs: Wbs, element: str, readers: Readers) -> dict[str, float]:
+def _shares(inputs: Inputs, wbs: Wbs, element: str, readers: SubtotalReaders) -> dict[str, float]:
     """Its own cells take all of a risk, unless some formula adds its rows again.
 
     Then those rows share it. One that bears a fee of its own takes none, while others can.

@@ -37,10 +37,8 @@ class Subtotals:
         """There are none, unless it is a plain subtotal."""
         if not self._is_plain_subtotal(code):
             return SubtotalReaders({code}, [], set(), set())
-        found, below = (
-            SubtotalReaders(self._terms(code), [], set(), set()),
-            {*self._wbs.descendants(code)},
-        )
+        found = SubtotalReaders(self._terms(code), [], set(), set())
+        below = {*self._wbs.descendants(code)}
         for reader, read in self._reads.items():
             own = set[str]().union(*map(self._terms, read & below))
             if reader == code or not own:
