@@ -8,8 +8,9 @@ Rules: Sums and subtotals
   Arithmetic alone makes one if chance cannot explain it.
 - A sum must equal its rows within 0.1% or the rounding shown, or it is a question. It may count
   each risk as nothing, in full or at its expected cost.
-- A sum's own range is not used, unless all its rows are fixed. A parent whose rows have no amounts
-  is a cost itself.
+- A sum's own range is not used, unless all its rows are fixed. It then counts in their place, so
+  their risks, years, prices and `Spent` must be given on the sum. A parent whose rows have no
+  amounts is a cost itself.
 - `Include` no on a parent leaves out its rows, their risks and their pairs. On a subtotal it drops
   no row.
 - Format codes as text, so that 1.1 and 1.10 differ. Our template's own indent of 1 is no level.

@@ -42,7 +42,7 @@ class Breakdown:
         self.shown_total = shown_total(outline)
         pruning = Pruning(sheet, outline)
         self.questions = [q for q in asked if q.node not in pruning.dropped]
-        self.left_out = pruning.not_included
+        self.left_out, self.covered = pruning.not_included, pruning.covered
         self.elements = Elements()
         self.estimates: dict[str, int] = {}
         """The table's row for each element that has an estimate to read."""
@@ -62,6 +62,9 @@ class Breakdown:
             if node.row is not None and (node.children or node not in stale_totals):
                 self._take(node, node.row, keys[node])
         self._add_other_spellings(outline, keys, pruning.dropped)
+        for part, whole in pruning.covered.items():
+            names = filter(None, map(code_key, (part.code, part.line.name)))
+            self.elements.covered |= dict.fromkeys(names, called(whole))
         restate(self._records, titles, set(self.estimates.values()))
         self._records.without(pruning.reasons)
 

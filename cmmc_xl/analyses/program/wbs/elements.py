@@ -49,10 +49,13 @@ class Elements:
     """The keys of the codes and names of rows that are not included."""
     sums: dict[str, str] = field(default_factory=dict)
     """For a row that has both an estimate and rows under it, the key of their sum."""
+    covered: dict[str, str] = field(default_factory=dict)
+    """By the keys of their codes and names, the rows that gave way to a sum, with its name."""
 
     def copy(self) -> "Elements":
         named = defaultdict(list, {name: [*keys] for name, keys in self.named.items()})
-        return Elements({**self.entries}, {**self.known}, named, {*self.left_out}, {**self.sums})
+        left_out, sums = {*self.left_out}, {**self.sums}
+        return Elements({**self.entries}, {**self.known}, named, left_out, sums, self.covered)
 
     def add(self, key: str, entry: Entry) -> None:
         self.entries[key] = entry

@@ -9,6 +9,7 @@ from cmmc_xl.analyses.core.ranges.schema import LIKELY
 from cmmc_xl.analyses.program import schema
 from cmmc_xl.analyses.program.wbs import fiscal_columns
 from cmmc_xl.analyses.program.wbs.breakdown import Breakdown
+from cmmc_xl.analyses.program.wbs.covered import check_covered_rows
 from cmmc_xl.analyses.program.wbs.lines import ESTIMATE, WbsTable
 from cmmc_xl.analyses.program.wbs.pruning import not_included, without_spare_copies
 from cmmc_xl.analyses.program.wbs.rows import take_unit_from_title, unit_setting
@@ -37,6 +38,7 @@ def wbs_outline(inputs: Inputs) -> WbsOutline:
         _ask_for_amounts(records)
         inputs.problems.raise_any()
     breakdown = Breakdown(sheet, table_before(inputs))
+    check_covered_rows(inputs, records, breakdown.covered)
     entries = breakdown.elements.entries
     refuse_views_apart(records, {row: entries[c].parent for c, row in breakdown.estimates.items()})
     for line, same in same_rows.by_line.items():

@@ -38,6 +38,8 @@ class Pruning:
         """What was taken out, other than sums whose rows still count."""
         self.amounts: dict[int, float] = {}
         """By row, what stands in for the blank Most likely of a sum that is now an estimate."""
+        self.covered: dict[Node, Node] = {}
+        """Each row that gave way to such a sum, with that sum."""
         self._list_repeated_sums()
         self._drop_what_is_not_included()
         self.not_included = sorted(node.row for node in self.dropped if node.row is not None)
@@ -115,6 +117,7 @@ class Pruning:
                 continue
             if LIKELY not in self.sheet.filled[node.row] or node.amount is None:
                 self.amounts[node.row] = amount_of(whole.costs())
+            self.covered |= dict.fromkeys(whole.descendants(), node)
             self._drop_rows_under(whole, f"It is part of {called(node)}, whose range covers it.")
             if whole is not node:
                 del self.reasons[node.row]

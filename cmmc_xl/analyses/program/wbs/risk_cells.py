@@ -4,15 +4,20 @@ import math
 from collections import defaultdict
 from collections.abc import Collection
 
+from cmmc_xl.analyses.core.money.schema import START_YEAR
+from cmmc_xl.analyses.core.money.stated import is_escalation
 from cmmc_xl.analyses.program.following.links import Role, RowLink
 from cmmc_xl.analyses.program.marks.host import workbook
-from cmmc_xl.analyses.program.wbs.closed import closed_through
+from cmmc_xl.analyses.program.wbs.closed import closed_through, reads_years
 from cmmc_xl.analyses.program.wbs.model import Wbs
 from cmmc_xl.analyses.program.wbs.subtotals import SubtotalReaders, Subtotals
+from cmmc_xl.analyses.program.wbs.timing import read_timings
 from cmmc_xl.analyses.program.wbs.year_cells import closed_cells
 from cmmc_xl.cells.addresses import Area
+from cmmc_xl.cells.problems import refusal
 from cmmc_xl.engine.rollup.tree import TOTAL
 from cmmc_xl.inputs.reader import Inputs
+from cmmc_xl.inputs.typed import quote
 
 
 def risks_by_cells(
@@ -21,6 +26,7 @@ def risks_by_cells(
     """For each row or sum whose cells take any risks, the share that they take of each."""
     subtotals, found = Subtotals(inputs, wbs, outputs), defaultdict[str, dict[str, float]](dict)
     for element, risks in _risks_by_element(wbs).items():
+        _refuse_other_years(inputs, wbs, element, risks)
         for code, share in _shares(inputs, wbs, element, subtotals.readers(element)).items():
             found[code] |= dict.fromkeys(risks, share)
     return found
@@ -38,6 +44,23 @@ def _risks_by_element(wbs: Wbs) -> dict[str, list[str]]:
         for element in [each for each in elements if _takes_risks(wbs, each)][:1]:
             found[element].append(code)
     return found
+
+
+def _refuse_other_years(inputs: Inputs, wbs: Wbs, element: str, risks: Collection[str]) -> None:
+    """The owner's row of escalation would price such a risk in its element's years, not its own."""
+    if inputs is not inputs.today or not reads_years(inputs):
+        return
+    dated = [code for code in risks if read_timings(inputs).has_years(code)]
+    if not dated or wbs.total_cell in wbs.links[element].areas:
+        return
+    if escalation := next((c for c in wbs.derived if is_escalation(wbs.label(c))), None):
+        records, row = wbs.places[dated[0]]
+        raise refusal(
+            records.where(row, START_YEAR),
+            f"Your row {quote(wbs.label(escalation))} escalates this risk in the years of the "
+            "element that it falls on, and not in its own.",
+            "Clear its years. Or clear its WBS, and give its amount in then-year money.",
+        )
 
 
 def _takes_risks(wbs: Wbs, code: str) -> bool:

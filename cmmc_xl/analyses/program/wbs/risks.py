@@ -2,7 +2,8 @@
 
 Rules: Risks
 - A risk falls on the element that its `WBS` names, and so bears any fee on that. With a blank, it
-  is added to the total. A negative amount is an opportunity. No risk is in the point estimate.
+  is added to the total. A negative amount is an opportunity. A risk is in the point estimate only
+  at a probability of 100%.
 - A row with a name and nothing else is a heading. Likelihoods and impacts in words or scores need
   their meanings in `Sources`.
 """
@@ -65,6 +66,7 @@ def add_risks(inputs: Inputs, elements: Elements, estimates: RowReader) -> None:
     if inputs.find(RISKS) is None:
         return
     same_rows = risk_rows(inputs)
+    _refuse_covered(same_rows.records, elements)
     records = same_rows.records.without(
         {
             row: ELEMENT_LEFT_OUT
@@ -108,6 +110,14 @@ def add_risks(inputs: Inputs, elements: Elements, estimates: RowReader) -> None:
         if total is not None and all(map(is_blank, cells))
     }
     estimates.read(records, rows, own_values, same_rows.by_line, RISK_RANGE, RISK_CHANCE)
+
+
+def _refuse_covered(records: Records, elements: Elements) -> None:
+    """Such a row is not left out of the cost, and so neither may its risk be."""
+    for row, text in enumerate(map(shown, records.cells(FALLS_ON))):
+        if elements.is_left_out(text) and (whole := elements.covered.get(code_key(text))):
+            cause = f"{quote(text)} is part of {whole}, whose range counts in place of its rows."
+            records.problem(row, FALLS_ON, cause, "Name that row instead.")
 
 
 def _with_sizes(inputs: Inputs) -> set[TopicKey]:

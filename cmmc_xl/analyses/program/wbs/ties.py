@@ -12,6 +12,7 @@ from cmmc_xl.analyses.core.phrases import listing
 from cmmc_xl.analyses.program.tasks import schema as t
 from cmmc_xl.analyses.program.tasks.kinds import YEARS
 from cmmc_xl.analyses.program.tasks.reading import TypedSchedule, read_schedule
+from cmmc_xl.analyses.program.wbs.closed import closed_through
 from cmmc_xl.analyses.program.wbs.followers import costs_followed, rows_followed
 from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.engine.arrays import Floats
@@ -112,7 +113,7 @@ def _check_lengths(inputs: Inputs, ties: Mapping[str, Tie]) -> None:
         if holder and finish < start:
             cause = "This task is planned to finish before the row's From task starts."
             holder.records.problem(holder.row, t.TO_TASK, cause, "Correct one of the two.")
-        elif holder and share and has_no_time and finish > schedule.now:
+        elif holder and share and has_no_time and finish > costs_begin(inputs, schedule):
             cause = "No time is planned between its tasks, so there is none to grow with."
             holder.records.problem(holder.row, t.TIME_DEPENDENT, cause, "Name other tasks.")
 
@@ -130,10 +131,19 @@ def _in_plan(schedule: TypedSchedule, span: Span) -> Interval:
     return Interval(plan.starts[span.first], plan.finishes[span.last])
 
 
+def costs_begin(inputs: Inputs, schedule: TypedSchedule) -> int:
+    """The moment from which costs are to go. Years may be closed while no task has progress."""
+    if (through := closed_through(inputs)) is None:
+        return schedule.now
+    starts, years = _year_starts(t.month_number(inputs))
+    return max(schedule.now, int(np.interp(through + 1, years, starts)))
+
+
 def as_planned(inputs: Inputs, span: Span) -> Interval:
     """The part of it that is still to come."""
     schedule = read_schedule(inputs)
-    return Interval(*(max(moment, schedule.now) for moment in _in_plan(schedule, span)))
+    now = costs_begin(inputs, schedule)
+    return Interval(*(max(moment, now) for moment in _in_plan(schedule, span)))
 
 
 @once
@@ -154,7 +164,7 @@ def whole_as_priced(inputs: Inputs, span: Span) -> Interval:
 @once
 def priced(inputs: Inputs, span: Span) -> Interval:
     """The part of that which is still to come."""
-    now = schedule_priced(inputs).now
+    now = costs_begin(inputs, schedule_priced(inputs))
     return Interval(*(max(moment, now) for moment in whole_as_priced(inputs, span)))
 
 

@@ -99,7 +99,10 @@ def _of_option(inputs: Inputs, option: Option, base: OptionOutcome) -> OptionOut
         remedy = "Check its items and values, or type no under Include."
         raise refusal(option.where, cause, remedy)
     _refuse_idle_changes(inputs, option, outcome, solution.value if solution else None)
-    new = (caution for caution in other.cautions if caution not in inputs.cautions)
+    new = [caution for caution in other.cautions if caution not in inputs.cautions]
+    if not math.isclose(spent := outcome.estimate.spent, base.estimate.spent):
+        was, now = map(base.estimate.measure.words, (base.estimate.spent, spent))
+        new.append(f"What is spent goes from {was} to {now}, which no decision can change.")
     cautions = [f"With {quote(option.name)}: {caution}" for caution in new]
     return replace(outcome, cautions=cautions, solution=solution)
 
@@ -167,6 +170,7 @@ def _bare(estimate: Estimate) -> Estimate:
         estimate.limit,
         joint=lambda: trials,
         exact=estimate.exact,
+        spent=estimate.spent,
     )
 
 

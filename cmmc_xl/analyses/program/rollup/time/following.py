@@ -18,6 +18,7 @@ from cmmc_xl.analyses.program.wbs.ties import (
     Tie,
     as_planned,
     calendar_of,
+    costs_begin,
     in_fiscal_years,
     priced,
 )
@@ -41,7 +42,7 @@ def timed(inputs: Inputs, span: Span, in_trials: bool) -> Timed:
     plan = as_planned(inputs, span)
     if not in_trials:
         return Timed(*(np.array([moment], np.int32) for moment in plan))
-    dates, now = slips(inputs).dates, read_schedule(inputs).now
+    dates, now = slips(inputs).dates, costs_begin(inputs, read_schedule(inputs))
     if span.first is None or span.last is None:
         return Timed(np.full_like(dates.end, plan.start), np.maximum(dates.end, plan.start))
     starts = np.maximum(dates.starts[span.first], now)
