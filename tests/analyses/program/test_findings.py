@@ -63,7 +63,7 @@ def test_options_say_what_is_counted_and_what_is_discounted():
     options = [{"Option": name, "Item": "1", "Value": value} for name, value in values.items()]
     given = settings(**PRICES, Discount_rate="2% real", Funded_amount=95)
     inputs = inputs_of({"WBS": wbs, "Options": options, "Settings": given})
-    lowest, present_value, _ = option_pages.headline(inputs)
+    lowest, _, present_value = option_pages.headline(inputs)
     assert lowest.startswith('Of 2 options that are not solved for, the lowest is "B"')
     assert_says("the P80 of the cost to go is", present_value, 40)
 

@@ -11,7 +11,7 @@ from cmmc_xl.api.files import changed
 from cmmc_xl.cells.addresses import Area
 from cmmc_xl.cells.values import Formula
 from cmmc_xl.workflow.review import baseline
-from tests.support.program import inputs_of, settings
+from tests.support.program import inputs_of, settings, three
 from tests.support.started import add_risks, checked, fill, give_ranges, set_settings, started
 
 
@@ -155,9 +155,7 @@ def test_a_risk_with_its_own_year_is_refused_under_the_owners_escalation(tmp_pat
 
 
 def test_an_option_that_takes_away_what_is_spent_says_so():
-    rows = [
-        {"WBS": name, "Most likely": 600, "Max": 700, "Min": 500, "Spent": 400} for name in "AB"
-    ]
+    rows = [three(name, 500, 600, 700, Spent=400) for name in "AB"]
     tables = {"WBS": rows, "Options": [{"Option": "Drop", "Item": "B", "Value": "no"}]}
     [said] = option_outcomes(inputs_of(tables))[1].cautions
     assert "spent goes from 800 to 400" in said
