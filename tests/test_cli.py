@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from textwrap import dedent
 
 import openpyxl
 import pytest
@@ -161,3 +164,17 @@ def test_a_new_baseline_leaves_no_old_explanation(tmp_path):
     assert cmmc_xl.refresh(path)["Changes"]["P80 change"].any()
     main(["baseline", "m.xlsx"])
     assert "not moved" in openpyxl.load_workbook(path)["Changes"]["A3"].value
+
+
+@pytest.mark.parametrize(
+    ("example", "spared"),
+    [("cer", "cmmc_xl.analyses.program.wbs.reading"), ("program", "cmmc_xl.formulas.workbook")],
+)
+def test_a_refresh_does_not_load_what_the_workbook_does_not_need(tmp_path, example, spared):
+    code = f"""
+        import sys
+        from cmmc_xl.cli import main
+        main(["new", "a.xlsx", "--example", "{example}"])
+        sys.exit(main(["refresh", "a.xlsx"]) or "{spared}" in sys.modules)
+    """
+    assert subprocess.run([sys.executable, "-c", dedent(code)], cwd=tmp_path).returncode == 0

@@ -273,13 +273,13 @@ def once(
 ) -> Callable[Concatenate[Inputs, P], T]:
     """Keep the result with the inputs, so that every analysis can ask for it and one pays."""
 
-    parameters = inspect.signature(derive)
+    count = derive.__code__.co_argcount - 1
 
     @wraps(derive)
     def kept(inputs: Inputs, /, *args: P.args, **kwargs: P.kwargs) -> T:
         call: tuple[Any, tuple[Any, ...]] = (derive, args)
-        if len(args) < len(parameters.parameters) - 1:
-            given = parameters.bind(inputs, *args, **kwargs)
+        if len(args) < count:
+            given = inspect.signature(derive).bind(inputs, *args, **kwargs)
             given.apply_defaults()  # Or naming a default would have the work done twice.
             call = (derive, given.args[1:])
         if call not in inputs.derived:

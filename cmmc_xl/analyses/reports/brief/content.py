@@ -1,4 +1,7 @@
-"""What a brief says beside its summary. Each list is there only if the workbook has it."""
+"""What a brief says beside its summary. Each list is there only if the workbook has it.
+
+What only some workbooks need is imported where it is used, as loading it would slow the others.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,10 +14,7 @@ from cmmc_xl.analyses.core.phrases import amount, counted, decimals_for, percent
 from cmmc_xl.analyses.core.plots import measure, short
 from cmmc_xl.analyses.core.subjects import Subject, focus_of, leading_subject, models_in, subjects
 from cmmc_xl.analyses.core.summary import Summary, summary_of
-from cmmc_xl.analyses.program.outside.findings import evidence as outside_evidence
 from cmmc_xl.analyses.program.tasks.schema import has_schedule
-from cmmc_xl.analyses.reports.changes.movement import movement
-from cmmc_xl.analyses.reports.changes.pages import moves, shown_subject
 from cmmc_xl.analyses.reports.changes.schema import BASELINE
 from cmmc_xl.analyses.reports.decisions import has_mitigations, has_options
 from cmmc_xl.analyses.reports.selection import all_cautions, cautions_for
@@ -108,6 +108,8 @@ def _all_evidence(inputs: Inputs) -> list[str]:
         if focus := focus_of(inputs, model):
             found += summary_of(inputs, focus).estimate.evidence()
     if (leading := leading_subject(inputs)) and summary_of(inputs, leading).estimate.plain:
+        from cmmc_xl.analyses.program.outside.findings import evidence as outside_evidence
+
         found.insert(1, outside_evidence(inputs))
     return list(dict.fromkeys(filter(None, found)))
 
@@ -188,6 +190,9 @@ def drivers_panel(summary: Summary) -> SidePanel | None:
 def _moved(inputs: Inputs, leading: Subject) -> SidePanel | None:
     if not inputs.has(BASELINE):
         return None
+    from cmmc_xl.analyses.reports.changes.movement import movement
+    from cmmc_xl.analyses.reports.changes.pages import moves, shown_subject
+
     moved = movement(inputs)
     heading = f"Moved since {moved.baseline.name}"
     subject = shown_subject(inputs) or leading

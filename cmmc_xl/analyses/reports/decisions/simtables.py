@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from cmmc_xl.analyses.program.marks.host import applies
 from cmmc_xl.analyses.program.schema import WBS
-from cmmc_xl.analyses.program.wbs.reading import read_wbs
 from cmmc_xl.cells.problems import InputError
 from cmmc_xl.inputs.reader import Inputs
 
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 def simtables_read(inputs: Inputs) -> "list[RiskCall]":
     """It raises nothing, as the model's own reader reports its problems."""
     try:
-        if not (inputs.host and (applies(inputs) or (inputs.has(WBS) and read_wbs(inputs).links))):
+        if not (inputs.host and (applies(inputs) or _has_linked_rows(inputs))):
             return []
         # Imported here, so that other workbooks do not load the evaluator of formulas.
         from cmmc_xl.analyses.program.uncertain.model import read_simulation
@@ -25,3 +24,11 @@ def simtables_read(inputs: Inputs) -> "list[RiskCall]":
         return [call for call in calls if call.function == SIMTABLE]
     except InputError:
         return []
+
+
+def _has_linked_rows(inputs: Inputs) -> bool:
+    if not inputs.has(WBS):
+        return False
+    from cmmc_xl.analyses.program.wbs.reading import read_wbs  # Only a WBS needs its reader.
+
+    return bool(read_wbs(inputs).links)
