@@ -66,12 +66,11 @@ def inside(name: str, door: str) -> None:
 
 
 def press(app, button: str) -> None:
-    from cmmc_xl.addin import listing
     from tests.support import ribbon
 
     message, host = ribbon.press(app, button)
     assert "did not finish" not in message, message
-    assert not listing.subject(host.book), ribbon.table(host, "Problems")
+    assert "CMMC_Problems" not in ribbon.outline(host).tables, ribbon.table(host, "Problems")
 
 
 def prepare(name: str, feature: Feature, size: tuple[int, int]) -> None:

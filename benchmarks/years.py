@@ -41,6 +41,8 @@ def write(path, headers, phasing, base_year):
         amount = rng.uniform(10, 1_000)
         figures = [0.8 * amount, amount, 1.5 * amount, rng.choice(APPROPRIATIONS)]
         wbs.append([f"{n // 100 + 1}.{n % 100 + 1}", *figures, *phasing(rng, amount)])
+    if not base_year and "Price year" in headers:  # A price year needs a Base year.
+        wbs = [row[:-1] for row in wbs]
     indices = [["Year", "Raw", "Weighted", "Appropriation"]]
     for name in APPROPRIATIONS if base_year else ():
         indices += [[2015 + n, 1.02**n, 1.02 ** (n + 1), name] for n in range(YEARS + 20)]
