@@ -28,7 +28,8 @@ from cmmc_xl.analyses import EXAMPLES
 from tests.support.needs import ROOT, SHARED
 
 INSIDE = "import sys; from benchmarks.doors import inside; inside(*sys.argv[1:])"
-PICKED = {"pool": ["model.xlsx", "other.xlsx"], "import": ["plan.xml"]}
+# The button refuses to pool the open workbook, as LibreOffice marks it unsaved.
+PICKED = {"pool": ["other.xlsx", "third.xlsx"], "import": ["plan.xml"]}
 # For the worksheet functions that take no table.
 VALUES = {"amount": 100.0, "from_year": 2020.0, "to_year": 2030.0, "inflation": 0.02}
 VALUES |= {"start_year": 2027.0, "years": 10.0, "units": 500.0, "first_unit": 100.0, "slope": 0.8}
@@ -55,7 +56,7 @@ def inside(name: str, door: str) -> None:
                 steps.append((getattr(udfs, function.name), given))
         else:
             app = stack.enter_context(ribbon.excel())
-            app.books.open(Path("model.xlsx").resolve())
+            app.books.open(Path("model.xlsx").resolve()).sheets[0].range("A1").select()
             app.impl.picked = [Path(path).resolve() for path in PICKED.get(name, ["forms"])]
             app.impl.named = Path("new").resolve()
             steps = [(press, [app, feature.button])]
@@ -78,7 +79,8 @@ def prepare(name: str, feature: Feature, size: tuple[int, int]) -> None:
     Path("frames").write_bytes(pickle.dumps(frames))
     write(Path("model.xlsx"), frames)
     if name == "pool":
-        write(Path("other.xlsx"), feature.inputs(*size))
+        for path in PICKED[name]:
+            write(Path(path), feature.inputs(*size))
     if feature.before:
         cmmc(feature.before)
     if feature.then:
