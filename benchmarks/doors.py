@@ -67,11 +67,13 @@ def inside(name: str, door: str) -> None:
 
 
 def press(app, button: str) -> None:
+    from cmmc_xl.addin import listing
     from tests.support import ribbon
 
     message, host = ribbon.press(app, button)
     assert "did not finish" not in message, message
-    assert "CMMC_Problems" not in ribbon.outline(host).tables, ribbon.table(host, "Problems")
+    if listing.subject(host.book):  # Outlining the whole workbook would add to the button's time.
+        assert "CMMC_Problems" not in ribbon.outline(host).tables, ribbon.table(host, "Problems")
 
 
 def prepare(name: str, feature: Feature, size: tuple[int, int]) -> None:

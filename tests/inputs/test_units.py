@@ -26,6 +26,15 @@ from tests.support.inputs import costs, total
         ("staff-hours", "hrs", 1),
         ("actual", "estimated", 1),
         ("", "$K", 1),
+        ("C$M", "C$K", 1e3),
+        ("BY24 A$M", "AUD thousands", 1e3),
+        ("$M", "NZ$K", 1e3),
+        ("KRW bn", "₩M", 1e3),
+        ("₹ crore", "INR lakhs", 100),
+        ("kPLN", "PLN", 1e3),
+        ("SAR m", "SAR '000", 1e3),
+        ("SAR", "$K", 1),  # As likely a Selected Acquisition Report.
+        ("SAR", "millions", 1),
     ],
 )
 def test_conversion(source, target, factor):
@@ -55,25 +64,6 @@ def test_units_of_different_things_do_not_convert(pair):
 )
 def test_a_headers_unit(header, parts):
     assert split_unit(header) == parts
-
-
-@pytest.mark.parametrize(
-    ("source", "target", "factor"),
-    [
-        ("C$M", "C$K", 1e3),
-        ("BY24 A$M", "AUD thousands", 1e3),
-        ("$M", "NZ$K", 1e3),
-        ("KRW bn", "₩M", 1e3),
-        ("₹ crore", "INR lakhs", 100),
-        ("kPLN", "PLN", 1e3),
-        ("SAR m", "SAR '000", 1e3),
-        ("SAR", "$K", 1),  # As likely a Selected Acquisition Report.
-        ("SAR", "millions", 1),
-    ],
-)
-def test_multiples_of_any_currency_convert(source, target, factor):
-    assert conversion(source, target) == pytest.approx(factor)
-    assert conversion(target, source) == pytest.approx(1 / factor)
 
 
 @pytest.mark.parametrize("pair", [("C$K", "US$K"), ("A$", "C$"), ("NZD", "€"), ("kPLN", "kEUR")])

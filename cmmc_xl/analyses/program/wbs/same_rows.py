@@ -37,7 +37,7 @@ class SameRows:
 def _groups(records: Records) -> Iterator[list[int]]:
     """A name alone may come under several parents, so it must be repeated at once or in blocks."""
     is_risks = records.spec is RISKS
-    experts = [key(shown(cell)) for cell in records.peek(ROW_EXPERT)]
+    experts = _experts(records)
     names = _names(records)
     skipped = set() if is_risks else {*not_included(records)}
     rows = [row for row, expert in enumerate(experts) if expert and row not in skipped]
@@ -61,7 +61,7 @@ def refuse_views_apart(records: Records, parents: Mapping[int, str]) -> None:
     """
     if records.grid.settled or not records.has(ROW_EXPERT):
         return
-    experts = [key(shown(cell)) for cell in records.peek(ROW_EXPERT)]
+    experts = _experts(records)
     names, first = _names(records), dict[tuple[str, ...], int]()
     for row in sorted(row for row in parents if experts[row] and any(names[row])):
         earlier = first.setdefault((parents[row], *names[row]), row)
@@ -69,6 +69,10 @@ def refuse_views_apart(records: Records, parents: Mapping[int, str]) -> None:
             cause = f"Another expert gives a row of this name at {records.where(earlier, CODE)}."
             remedy = "To mix them, put them next to each other. To add them, rename one."
             records.problem(row, CODE, cause, remedy)
+
+
+def _experts(records: Records) -> list[str]:
+    return [key(shown(cell)) for cell in records.peek(ROW_EXPERT)]
 
 
 def _names(records: Records) -> list[tuple[str, ...]]:
